@@ -1,0 +1,8 @@
+"""How much input docalc takes. Anything larger is refused with an `InputError`."""
+
+FILE_BYTES = 64 * 2**20
+NODES = 20_000
+EDGES = 1_000_000
+NESTING = 100  # Brackets and sums inside one another; Python's stack must hold several times this.
+PROOF_STEPS = 200_000
+TABLE_CELLS = 100_000_000

@@ -1,0 +1,93 @@
+"""The presentation that results build and every format draws. It holds no markup."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from docalc.diagram import Diagram
+from docalc.queries import Formula
+from docalc_rules.checker import Step
+from docalc_rules.expressions import Symbol
+from docalc_rules.graph import Edge, Graph
+from docalc_rules.separation import Path, Separation
+
+
+@dataclass(frozen=True, slots=True)
+class Style:
+    """The reader's choices. `standalone=None` is the format's own default."""
+
+    detail: Literal["auto", "full", "folded"] = "auto"
+    notation: Literal["do", "subscript", "hat"] = "do"
+    lower_case: bool = False
+    standalone: bool | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class NodeSet:
+    """Shown as {A, B}."""
+
+    names: Sequence[str]
+
+
+# A `str` is prose, or a user's text: formats escape it.
+Inline = str | Formula | Symbol | NodeSet | Separation | Path
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    parts: Sequence[Inline]
+
+
+@dataclass(frozen=True, slots=True)
+class Equation:
+    left: Formula
+    right: Formula
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """One `= formula` of a chain. `status` and `remark` mark a line of a reader's own work."""
+
+    formula: Formula
+    reason: str = ""
+    step: Step | None = None  # The part that was rewritten.
+    needs: Separation | None = None
+    open_path: Path | None = None  # Why `needs` fails.
+    status: Literal["", "right", "doubtful", "wrong"] = ""
+    remark: Sequence[Inline] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Chain:
+    """`left`, then a line for each step. Side conditions are about `graph`."""
+
+    graph: Graph
+    left: Formula
+    lines: Sequence[Line]
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[Inline]]
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """A drawing, which formats without drawings leave out. `groups` colours sets of nodes."""
+
+    diagram: Diagram
+    caption: str = ""
+    groups: Sequence[tuple[str, Sequence[str]]] = ()  # (what the legend says, the nodes)
+    directed: Sequence[Edge] = ()  # Edges to stress.
+    bidirected: Sequence[Edge] = ()
+
+
+Block = Heading | Paragraph | Equation | Chain | Table | Picture
