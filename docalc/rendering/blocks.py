@@ -62,6 +62,7 @@ class Line:
     open_path: Path | None = None  # Why `needs` fails.
     status: Literal["", "right", "doubtful", "wrong"] = ""
     remark: Sequence[Inline] = ()
+    folded: Sequence[Line] = ()  # The single steps that this line stands for, on `step.before`.
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +72,7 @@ class Chain:
     graph: Graph
     left: Formula
     lines: Sequence[Line]
+    title: str = ""  # What other lines call it, such as "Lemma 2".
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,4 +92,11 @@ class Picture:
     bidirected: Sequence[Edge] = ()
 
 
-Block = Heading | Paragraph | Equation | Chain | Table | Picture
+@dataclass(frozen=True, slots=True)
+class Definitions:
+    """Names for big sets, each with its members. `render` adds these; results do not."""
+
+    sets: Sequence[tuple[Symbol, Sequence[Symbol]]]
+
+
+Block = Heading | Paragraph | Equation | Chain | Table | Picture | Definitions

@@ -1,0 +1,143 @@
+"""Plain text: prose at the margin, mathematics indented. Only users' names go beyond ASCII."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import ClassVar
+
+from docalc.queries import Formula
+from docalc.rendering.blocks import (
+    Block,
+    Chain,
+    Definitions,
+    Equation,
+    Heading,
+    Inline,
+    Paragraph,
+    Table,
+)
+from docalc.rendering.document import Document, variables
+from docalc.rendering.notation import Notation, Piece, unbroken
+from docalc.rendering.wording import comment
+from docalc_rules.expressions import Symbol, Symbols
+from docalc_rules.separation import Separation
+
+WIDTH = 100
+_SLACK = 8  # A reason may run this far past the width rather than take a line of its own.
+_INDENT = " " * 6
+
+
+def write(document: Document) -> str:
+    writer = Text(document)
+    return "\n\n".join(filter(None, map(writer.block, document.blocks)))
+
+
+class Text(Notation):
+    signs: ClassVar = {"big(": "(", "big)": ")"}
+
+    def spell(self, symbol: Symbol, name: str, hat: bool) -> str:
+        spelled = str(Symbol(name, symbol.primes))
+        value = str(symbol._replace(name=name))[len(spelled) :]
+        return (f"hat({spelled})" if hat else spelled) + value
+
+    def function(self, name: str) -> str:
+        return name
+
+    def subscript(self, base: str, index: str) -> str:
+        return f"{base}_{{{index}}}"
+
+    def cut_graph(self, into: Symbols, out_of: Symbols) -> str:
+        cuts = [
+            f"{how} {self.nodes(cut)}" for how, cut in (("into", into), ("out of", out_of)) if cut
+        ]
+        return f"G cut {', '.join(cuts)}" if cuts else "G"
+
+    def condition(self, claim: Separation) -> str:
+        graph = self.cut_graph(variables(claim.cut_into), variables(claim.cut_out_of))
+        return f"{self.independence(claim)} in {graph}"
+
+    def fraction(self, above: list[Piece], below: list[Piece]) -> None:
+        return None
+
+    def block(self, block: Block) -> str:
+        match block:
+            case Heading(text):
+                return text
+            case Paragraph(parts):
+                return self._prose(parts)
+            case Equation(left, right):
+                line = f"  {self.inline(left)} = {self.inline(right)}"
+                broken = len(line) > WIDTH
+                return "\n".join(self._rows("", left) + self._rows("= ", right)) if broken else line
+            case Chain():
+                return self._chain(block)
+            case Table():
+                return self._table(block)
+            case Definitions(sets):
+                return "\n".join(self._definition(*entry) for entry in sets)
+        return ""
+
+    def _prose(self, parts: Iterable[Inline], indent: str = "") -> str:
+        """Lines break only before a word, so that none can be taken for a formula."""
+        words = [""]
+        for part in parts:
+            first, *rest = part.split(" ") if isinstance(part, str) else [self.inline(part)]
+            words[-1] += first
+            for word in rest:
+                if word[:2].isalpha():
+                    words.append(word)
+                else:
+                    words[-1] += " " + word
+        return _filled(indent + words[0], words[1:], indent)
+
+    def _definition(self, name: Symbol, members: Sequence[Symbol]) -> str:
+        *entries, last = (self.symbol(member, False) for member in members)
+        first, *rest = [*(f"{entry}," for entry in entries), f"{last}}}."]
+        return _filled(f"Let {name} = {{{first}", rest, "  ")
+
+    def _rows(self, start: str, formula: Formula) -> list[str]:
+        first, *runs = unbroken(self.pieces(formula))
+        rows = [f"  {start}{self.joined(first)}"]
+        for run in runs:
+            text = self.joined(run)
+            if len(rows[-1]) + len(text) < WIDTH:
+                rows[-1] += " " + text
+            else:
+                rows.append(_INDENT + ("* " if run[0].joins == "*" else "") + text)
+        return rows
+
+    def _chain(self, chain: Chain) -> str:
+        formulas = [self._rows("= ", line.formula) for line in chain.lines]
+        reasons = [
+            ": ".join(filter(None, [line.reason, line.needs and self.condition(line.needs)]))
+            for line in chain.lines
+        ]
+        widest = max((len(rows[-1]) for rows in formulas), default=0)
+        column = min(widest, WIDTH + _SLACK - 4 - max(map(len, reasons), default=0))
+        shown = [chain.title] * bool(chain.title) + self._rows("", chain.left)
+        for line, rows, reason in zip(chain.lines, formulas, reasons, strict=True):
+            if reason and len(rows[-1]) + len(reason) + 4 > WIDTH + _SLACK:
+                rows.append(f"{_INDENT:{column}}  [{reason}]")
+            elif reason:
+                rows[-1] = f"{rows[-1]:{column}}  [{reason}]"
+            shown += rows
+            if parts := comment(line):
+                shown.append(self._prose(parts, _INDENT))
+        return "\n".join(shown)
+
+    def _table(self, table: Table) -> str:
+        cells = ([c if isinstance(c, str) else self.inline(c) for c in row] for row in table.rows)
+        rows = [list(table.header), *cells]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        rows.insert(1, ["-" * width for width in widths])
+        return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
+
+
+def _filled(first: str, words: Iterable[str], indent: str) -> str:
+    rows = [first]
+    for word in words:
+        if len(rows[-1]) + len(word) < WIDTH:
+            rows[-1] += " " + word
+        else:
+            rows.append(indent + word)
+    return "\n".join(rows)
