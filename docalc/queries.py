@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from docalc_rules.expressions import NONE, Expression, Symbol, Symbols, Term, listed
+from docalc_rules.expressions import (
+    NONE,
+    Expression,
+    Sum,
+    Symbol,
+    Symbols,
+    Term,
+    listed,
+    names,
+    subexpressions,
+)
 
 
 class Event(NamedTuple):
@@ -14,7 +24,8 @@ class Event(NamedTuple):
     world: Symbols = NONE
 
     def __str__(self) -> str:
-        return f"{self.symbol}[{listed(self.world)}]" if self.world else str(self.symbol)
+        text, variable = str(self.symbol), str(self.symbol._replace(value=""))
+        return f"{variable}[{listed(self.world)}]{text[len(variable) :]}" if self.world else text
 
 
 class Counterfactual(NamedTuple):
@@ -62,3 +73,19 @@ class PolicyEffect(NamedTuple):
 
 Query = Term | Counterfactual | PolicyEffect
 Formula = Expression | Counterfactual | PolicyEffect  # One side of an equation.
+
+
+def mentioned(formula: Formula) -> frozenset[str]:
+    """The nodes that a formula names, in any role."""
+    if isinstance(formula, Counterfactual):
+        return names(s for e in formula.outcome | formula.given for s in (e.symbol, *e.world))
+    if isinstance(formula, PolicyEffect):
+        planned = (name for p in formula.policies for name in (p.target, *p.inputs))
+        return names(formula.outcome | formula.do | formula.given).union(planned)
+    found: set[Symbol] = set()
+    for part in subexpressions(formula):
+        if isinstance(part, Term):
+            found.update(*part)
+        elif isinstance(part, Sum):
+            found |= part.bound
+    return names(found)

@@ -1,0 +1,179 @@
+"""A diagram under construction. Every format's conventions for nodes and edges meet here."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from math import isfinite
+
+from docalc import limits
+from docalc.diagram import Diagram
+from docalc.errors import InputError
+from docalc.reading.source import shown, too_large
+from docalc_rules.graph import CycleError, Edge, Graph
+
+Attributes = Mapping[str, object]
+
+# The words and letters that mark a node, as dagitty has them.
+ROLES = {
+    **dict.fromkeys(("latent", "l", "unobserved", "u", "hidden"), "latent"),
+    **dict.fromkeys(("exposure", "e", "source", "treatment"), "exposure"),
+    **dict.fromkeys(("outcome", "o", "target"), "outcome"),
+    **dict.fromkeys(("selected", "s"), "selected"),
+    **dict.fromkeys(("adjusted", "a"), "adjusted"),
+    "population": "population",
+}
+_YES, _NO = ("true", "yes", "1", "1.0"), ("false", "no", "0", "0.0")
+_DOWHY_LATENT = "Unobserved Confounders"
+
+
+class Draft:
+    """Methods raise `InputError` without a place; `diagram` and the format's reader add one."""
+
+    __slots__ = ("bidirected", "directed", "names", "positions", "roles")
+
+    def __init__(self) -> None:
+        self.names: dict[str, None] = {}
+        self.directed: list[Edge] = []
+        self.bidirected: list[Edge] = []
+        self.roles: dict[str, set[str]] = {}
+        self.positions: dict[str, tuple[float, float]] = {}
+
+    def mark(self, name: str, role: str) -> None:
+        self.roles.setdefault(role, set()).add(name)
+
+    def add_node(self, name: str, attributes: Attributes) -> None:
+        if not name.strip():
+            raise InputError("a node has no name. Give it one.")
+        self.names[name] = None
+        if len(self.names) > limits.NODES:
+            raise InputError(f"more than {limits.NODES:,} nodes, the most that docalc takes.")
+        if _DOWHY_LATENT in (name, str(attributes.get("label"))):
+            self.mark(name, "latent")
+        for key, value in attributes.items():
+            word, answer = str(key).lower(), str(value).lower()
+            if word == "pos":
+                self._place(name, value)
+            elif word in ("observed", "latent", "unobserved") and answer not in _YES + _NO:
+                raise InputError(f"{key}={shown(str(value))} on {shown(name)} must be yes or no.")
+            elif word == "observed" and answer in _NO:
+                self.mark(name, "latent")
+            # A short key with a value, such as s=1, is more likely someone's own attribute.
+            elif word in ROLES and answer in _YES and (value is True or len(word) > 1):
+                self.mark(name, ROLES[word])
+
+    def add_edge(self, tail: str, head: str, arrow: str, attributes: Attributes) -> None:
+        """`arrow` is one of ->, <-, <-> and --."""
+        # causaleffect writes a confounder as two opposite edges, each described as U.
+        if str(attributes.get("description")) == "U" or (
+            str(attributes.get("bidirected")).lower() in _YES
+        ):
+            arrow = "<->"
+        elif arrow == "->":
+            arrow = _as_drawn(tail, head, attributes)
+        if arrow == "--":
+            raise InputError(
+                f"the edge between {shown(tail)} and {shown(head)} has no direction. "
+                "Write -> for a cause, or <-> for a latent common cause."
+            )
+        edges = self.bidirected if arrow == "<->" else self.directed
+        edges.append((head, tail) if arrow == "<-" else (tail, head))
+        if len(self.directed) + len(self.bidirected) > limits.EDGES:
+            raise InputError(f"more than {limits.EDGES:,} edges, the most that docalc takes.")
+
+    def diagram(self, place: str) -> Diagram:
+        if not self.names:
+            raise InputError(f"{place}: the graph has no nodes. Write edges such as X -> Y.")
+        populations = self._split_populations(place) if "population" in self.roles else {}
+        if len(self.names) > limits.NODES:
+            raise too_large(place, limits.NODES, "nodes")
+        if len(self.directed) + len(self.bidirected) > limits.EDGES:
+            raise too_large(place, limits.EDGES, "edges")
+        try:
+            graph = Graph.of(self.names, self.directed, self.bidirected)
+        except CycleError as error:
+            raise InputError(f"{place}: {_about_cycle(error.cycle)}") from None
+        marked = {
+            role: frozenset(names - populations.keys())
+            for role, names in self.roles.items()
+            if role not in ("adjusted", "population")
+        }
+        return Diagram(graph, populations=populations, positions=self.positions, **marked)
+
+    def _place(self, name: str, position: object) -> None:
+        """A position only helps pictures, so one that cannot be read is left out."""
+        try:
+            x, y = position.rstrip("!").split(",") if isinstance(position, str) else position  # type: ignore[misc]
+            point = float(x), float(y)
+        except (TypeError, ValueError, OverflowError):
+            return
+        if isfinite(sum(point)):
+            self.positions[name] = point
+
+    def _split_populations(self, place: str) -> dict[str, tuple[str, ...]]:
+        """Give each difference its own marker.
+
+        One shared node would be a common cause of the places that differ, and open paths
+        between them that neither population has.
+        """
+        differs: dict[str, set[str]] = {name: set() for name in sorted(self.roles["population"])}
+        ends = [head for _, head in self.directed] + [v for edge in self.bidirected for v in edge]
+        if caused := sorted(differs.keys() & ends):
+            raise InputError(
+                f"{place}: an arrow points into the population {shown(caused[0])}. "
+                "A population only points at the variables where it differs."
+            )
+        for tail, head in self.directed:
+            if tail in differs:
+                differs[tail].add(head)
+        self.directed = [edge for edge in self.directed if edge[0] not in differs]
+        populations = {}
+        for population, children in differs.items():
+            markers = []
+            for child in sorted(children):
+                marker = f"{population}_{child}"
+                while marker in self.names:
+                    marker += "_"
+                self.names[marker] = None
+                self.directed.append((marker, child))
+                markers.append(marker)
+            populations[population] = tuple(markers)
+        for population in differs:
+            del self.names[population]
+            self.positions.pop(population, None)
+        return populations
+
+
+def arrow_between(at_tail: bool, at_head: bool) -> str:
+    """The edge that has an arrowhead at these ends."""
+    return (("--", "->"), ("<-", "<->"))[at_tail][at_head]
+
+
+def _as_drawn(tail: str, head: str, attributes: Attributes) -> str:
+    """What Graphviz would draw for `tail -> head`."""
+    if not attributes:
+        return "->"
+    way, at_tail, at_head, style = (
+        str(attributes.get(key, default)).strip('"')
+        for key, default in (("dir", "forward"), ("arrowtail", ""), ("arrowhead", ""), ("style", ""))
+    )
+    edge = f"the edge {shown(tail)} -> {shown(head)}"
+    if way not in ("forward", "back", "both", "none"):
+        raise InputError(f"{edge} has dir={shown(way)}. Use forward, back or both.")
+    if "invis" in style:
+        raise InputError(f"{edge} is invisible. Remove it, or make it visible if it is a cause.")
+    if "odot" in (at_tail, at_head):
+        raise InputError(f"{edge} ends in a circle, which leaves its kind open. Make it an arrow.")
+    return arrow_between(
+        way in ("back", "both") and at_tail != "none",
+        way in ("forward", "both") and at_head != "none",
+    )
+
+
+def _about_cycle(cycle: list[str]) -> str:
+    if len(cycle) == 2:
+        return f"an edge joins {shown(cycle[0])} to itself, which is a cycle. Remove it."
+    path = " -> ".join(cycle if len(cycle) <= 30 else [*cycle[:20], "...", *cycle[-5:]])
+    mend = "Remove one of its edges."
+    if len(cycle) == 3:
+        mend = f"For a latent common cause, write {cycle[0]} <-> {cycle[1]}."
+    return f"the graph has a cycle, {path}. {mend}"

@@ -1,0 +1,46 @@
+"""Choose the reader for a graph's text by how the text begins."""
+
+from __future__ import annotations
+
+import re
+
+from docalc.diagram import Diagram
+from docalc.errors import InputError
+from docalc.reading.dagitty import read_dagitty
+from docalc.reading.source import Source, shown
+
+_START = re.compile(
+    r"""\s*+(?:\#.*+\s*+)*+(?:
+        (?P<sections><NODES>|<EDGES>)
+      | (?P<graphml><[?!A-Za-z])
+      | (?P<gml>(?:(?:Creator|Version)\s.*+\s*+)*+graph\s*+\[)
+      | (?P<json>\{\s*+"[^"]*+"\s*+:)
+      | (?P<pairs>\[|\()
+      | (?P<legacy>[^\s>]++[ ]++[1EOAU]++[ ]++@-?\d)
+      | (?P<path>[^\s<>;{"]+\.(?:dagitty|dag|txt|dot|gv|gml|graphml|json|cg|csv)\s*+\Z)
+    )""",
+    re.VERBOSE,
+)
+
+
+def read_any_format(source: Source) -> Diagram:
+    start = _START.match(source.text)
+    form = start and start.lastgroup
+    if form is None:
+        return read_dagitty(source)
+    if form == "path":
+        raise InputError(
+            f"{source.place}: {shown(source.text.strip())} looks like a file's name, not a graph. "
+            "Check that the file exists; in Python, pass it as a pathlib.Path."
+        )
+    from docalc.reading import exchange, listings
+
+    readers = {
+        "graphml": exchange.read_graphml,
+        "gml": exchange.read_gml,
+        "json": listings.read_json,
+        "pairs": listings.read_pairs,
+        "sections": listings.read_sections,
+        "legacy": listings.read_adjacency,
+    }
+    return readers[form](source)

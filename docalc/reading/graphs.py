@@ -1,0 +1,59 @@
+"""Tell a graph's format from its text, and read it."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from docalc import limits
+from docalc.diagram import Diagram
+from docalc.reading.draft import Draft
+from docalc.reading.source import Source, read_text, source_of
+
+EXAMPLE = "example:"
+
+# One edge or one node, and the end of its statement; or else all the rest of the text.
+_SIMPLE = re.compile(r"(\w++) *+(?:(<?->) *+(\w++)|\[(latent)\])? *+(?:[;\n]\s*+|\Z)|(\S)(?s:.*)")
+
+
+def read_graph(source: object) -> Diagram:
+    """Read text in any format, a file's `Path`, a networkx graph or a list of edges."""
+    if isinstance(source, Diagram):
+        return source
+    if isinstance(source, str):
+        if source.startswith(EXAMPLE):
+            from docalc.catalogue.entries import example
+
+            source = example(source.removeprefix(EXAMPLE)).graph
+        return read_graph_text(source_of(source, "graph"))
+    if isinstance(source, os.PathLike):
+        return read_graph_text(Source(read_text(source), str(source)))
+    from docalc.reading.objects import read_object
+
+    return read_object(source, "graph")
+
+
+def read_graph_text(source: Source) -> Diagram:
+    if draft := _simple_draft(source.text):
+        return draft.diagram(source.place)
+    from docalc.reading.formats import read_any_format
+
+    return read_any_format(source)
+
+
+def _simple_draft(text: str) -> Draft | None:
+    """Most graphs are one edge a statement; those are read without the full parser."""
+    if len(text) > 16 * limits.EDGES:  # The full parser stops at the limits as it goes.
+        return None
+    draft = Draft()
+    names, directed, bidirected = draft.names, draft.directed, draft.bidirected
+    for tail, arrow, head, role, other in _SIMPLE.findall(text):
+        names[tail] = None
+        if arrow:
+            names[head] = None
+            (directed if arrow == "->" else bidirected).append((tail, head))
+        elif role:
+            draft.mark(tail, role)
+        elif other:
+            return None
+    return draft

@@ -1,0 +1,81 @@
+"""Text that is being read, and errors that point into it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from docalc import limits
+from docalc.errors import InputError
+
+
+class Source(NamedTuple):
+    """`place` is what messages call the text: a file's name, or "query"."""
+
+    text: str
+    place: str
+
+    def line(self, at: int) -> int:
+        return self.text.count("\n", 0, at) + 1
+
+    def error(self, at: int, message: str) -> InputError:
+        column = at - self.text.rfind("\n", 0, at)
+        return InputError(f"{self.place}:{self.line(at)}:{column}: {message}")
+
+    def without(self, pattern: re.Pattern[str]) -> Source:
+        """The text with each match blanked out, so that positions stay as they were."""
+        return Source(pattern.sub(lambda match: blank(match[0]), self.text), self.place)
+
+
+def blank(text: str) -> str:
+    return "\n".join([" " * len(line) for line in text.split("\n")])
+
+
+def source_of(text: object, place: str) -> Source:
+    if not isinstance(text, str):
+        raise InputError(f"{place}: expected text, not {type(text).__name__}.")
+    if len(text) > limits.FILE_BYTES:
+        raise too_large(place, limits.FILE_BYTES, "characters")
+    return Source(text.removeprefix("\ufeff"), place)
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    """The contents of a UTF-8 file."""
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            text = file.read(limits.FILE_BYTES + 1)
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: the file is not UTF-8 text. Save it as UTF-8.") from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"{path}: cannot read the file: {cause}.") from None
+    if "\0" in text:
+        raise InputError(f"{path}: the file is not UTF-8 text. Save it as UTF-8.")
+    return source_of(text, str(path)).text
+
+
+def too_large(place: str, limit: int, things: str) -> InputError:
+    return InputError(f"{place}: more than {limit:,} {things}, which is the most that docalc takes.")
+
+
+def shown(text: str) -> str:
+    """A piece of the input, short enough to quote in a message."""
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def suggestion(word: str, known: Iterable[str], otherwise: str) -> str:
+    from difflib import get_close_matches
+
+    spellings = {name.casefold(): name for name in sorted(known)}
+    near = get_close_matches(word[:100].casefold(), spellings, n=1)
+    return f"Did you mean {spellings[near[0]]!r}?" if near else otherwise
+
+
+def unquoted(text: str) -> str:
+    """The name inside quotes. A backslash escapes a quote or a backslash."""
+    inside = text[1:-1]
+    if "\\" not in inside:
+        return inside
+    return re.sub(r"""\\(["'\\])""", r"\1", inside)
