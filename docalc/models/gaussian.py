@@ -1,0 +1,133 @@
+"""Linear Gaussian models modulo a prime, which test an identity in polynomial time.
+
+A factor is the function sqrt(scale) exp(-x'Mx / 2). A product adds matrices, and a sum, read as
+an integral, is a Schur complement. A constant such as X=1 is one more coordinate of x.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from docalc.models.evaluation import Evaluator
+from docalc.models.networks import PRIME, inverse
+from docalc.models.tables import Array
+from docalc_rules.expressions import Symbol, Symbols, Term, names
+from docalc_rules.graph import Graph, Nodes, members, neighbours
+
+
+class NoDensity(Exception):
+    """A sum runs over a variable of which the summand is no density, so it is no integral."""
+
+
+class Form(NamedTuple):
+    """`degrees` counts how often the factor is a density of each symbol."""
+
+    symbols: tuple[Symbol, ...]
+    matrix: Array
+    scale: int
+    degrees: Mapping[Symbol, int]
+
+
+class Gaussian(Evaluator[Form]):
+    """Random coefficients on `->`, and random covariances of the errors on `<->`."""
+
+    def __init__(self, graph: Graph, seed: int) -> None:
+        draw = Random(seed)
+        self.graph = graph
+        self.slopes: dict[int, dict[int, int]] = {}
+        self.errors: dict[tuple[int, int], int] = {}
+        for v in members(graph.nodes):
+            self.slopes[v] = {p: draw.randrange(1, PRIME) for p in members(graph.parents[v])}
+            for u in (v, *members(graph.siblings[v] >> v << v)):
+                self.errors[u, v] = self.errors[v, u] = draw.randrange(1, PRIME)
+        self._covariances: dict[Nodes, tuple[dict[int, int], Array]] = {}
+
+    def _covariance(self, wanted: list[int], acted: Nodes) -> Array:
+        """Of `wanted`, when each node of `acted` is independent noise."""
+        place, matrix = self._covariances.get(acted, ({}, np.empty(0)))
+        if not place.keys() >= set(wanted):
+            graph = self.graph
+            moved = sum(1 << v for v in {*wanted, *place}) & ~acted
+            moved = graph.ancestors(moved, ~acted)
+            nodes = members(moved | acted | neighbours(graph.parents, moved))
+            place = {v: i for i, v in enumerate(nodes)}
+            matrix = np.eye(len(nodes), dtype=np.int64)
+            for v in members(moved):
+                for u in (v, *members(graph.siblings[v] & moved)):
+                    matrix[place[v], place[u]] = self.errors[v, u]
+            for _ in range(2):  # (I - B)^-1 Ω (I - B)^-T, one side at a time.
+                for v in members(moved):
+                    row = matrix[place[v]]
+                    for parent, slope in self.slopes[v].items():
+                        row += slope * matrix[place[parent]]
+                        row %= PRIME
+                matrix = matrix.T.copy()
+            self._covariances[acted] = place, matrix
+        rows = [place[v] for v in wanted]
+        return matrix.take(rows, 0).take(rows, 1)
+
+    def term(self, term: Term) -> list[Form]:
+        """P(y | do(x), w) is P(y | x, w) once X is noise. Regress Y on the rest."""
+        given, outcome = sorted(term.do | term.given), sorted(term.outcome)
+        symbols, known = (*given, *outcome), len(given)
+        wanted = [self.graph.index[symbol.name] for symbol in symbols]
+        swept = self._covariance(wanted, self.graph.mask(names(term.do)))
+        _sweep(swept, range(known))
+        before = swept[:known, :known].copy()
+        scale = _sweep(swept, range(known, len(symbols)))
+        swept[:known, :known] -= before
+        return [Form(symbols, -swept % PRIME, scale, dict.fromkeys(outcome, 1))]
+
+    def multiply(self, factors: Sequence[Form]) -> Form:
+        symbols = tuple(dict.fromkeys(s for factor in factors for s in factor.symbols))
+        place = {symbol: i for i, symbol in enumerate(symbols)}
+        matrix, scale = np.zeros((len(symbols), len(symbols)), np.int64), 1
+        degrees: Counter[Symbol] = Counter()
+        for factor in factors:
+            at = np.array([place[symbol] for symbol in factor.symbols], np.intp)
+            matrix[at[:, None], at] += factor.matrix
+            scale = scale * factor.scale % PRIME
+            degrees.update(factor.degrees)
+        return Form(symbols, matrix % PRIME, scale, degrees)
+
+    def sum_out(self, factors: list[Form], bound: Symbols) -> list[Form]:
+        symbols, matrix, scale, degrees = self.multiply(factors)
+        if any(degrees.get(symbol) != 1 for symbol in bound):
+            raise NoDensity
+        scale *= _sweep(matrix, [i for i, symbol in enumerate(symbols) if symbol in bound])
+        rows = [i for i, symbol in enumerate(symbols) if symbol not in bound]
+        kept = tuple(symbols[i] for i in rows)
+        degrees = {symbol: degrees.get(symbol, 0) for symbol in kept}
+        return [Form(kept, matrix.take(rows, 0).take(rows, 1), scale % PRIME, degrees)]
+
+    def invert(self, factor: Form) -> Form:
+        degrees = {symbol: -degree for symbol, degree in factor.degrees.items()}
+        return Form(factor.symbols, -factor.matrix % PRIME, inverse(factor.scale), degrees)
+
+    def rename(self, factor: Form, renaming: Mapping[Symbol, Symbol]) -> Form:
+        return factor._replace(
+            symbols=tuple(renaming.get(symbol, symbol) for symbol in factor.symbols),
+            degrees={renaming.get(s, s): degree for s, degree in factor.degrees.items()},
+        )
+
+
+def _sweep(matrix: Array, pivots: Sequence[int]) -> int:
+    """Goodnight's sweep, in place. Returns 1 over the determinant of the pivots' block.
+
+    That block becomes minus its inverse, and the rest of the diagonal its Schur complement.
+    """
+    scale = 1
+    for k in pivots:
+        over = inverse(int(matrix[k, k]))
+        row = matrix[k] * over % PRIME
+        matrix -= matrix[k, :, None] * row
+        matrix %= PRIME
+        matrix[k] = matrix[:, k] = row
+        matrix[k, k] = PRIME - over
+        scale = scale * over % PRIME
+    return scale
