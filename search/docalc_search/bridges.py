@@ -1,0 +1,63 @@
+"""Short runs of rule steps that carry a term to a wanted form."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from docalc_rules.graph import Graph
+from docalc_search.moves import ABSENT, ACTED, OBSERVED, idle_actions, reach, recast
+from docalc_search.plans import RULE1, RULE2, RULE3, Goal, Plan
+
+Route = list[tuple[str, Goal]]  # Each rule, and the term that it gives.
+
+
+def route(graph: Graph, goal: Goal, source: Goal) -> Route | None:
+    """Rule steps from `goal` to a marginal or conditional of `source`, found greedily."""
+    if goal.y & ~source.y:
+        return None
+    steps: Route = []
+    observable = source.y | source.w
+    # Every step brings some variable nearer to its wanted role, so the loop ends.
+    while True:
+        _, x, w = goal
+        extra, missing = x & ~source.x, source.x & ~x
+        unseen, wanted = w & ~observable & ~source.x, source.w & ~(w | x)
+        if not extra | missing | unseen | wanted:
+            return steps
+        up, down = reach(graph, goal)
+        idle = idle_actions(graph, goal, up, down, extra) if extra else 0
+        seen = extra & observable & ~down
+        if idle and (idle == extra or seen != extra) and not seen & source.w:
+            rule, z, role = RULE3, idle, ABSENT
+        elif seen:
+            rule, z, role = RULE2, seen, OBSERVED
+        elif z := unseen & ~(up | down):
+            rule, role = RULE1, ABSENT
+        elif z := missing & w & ~down:
+            rule, role = RULE2, ACTED
+        elif z := missing & ~w & ~up:
+            rule, role = RULE3, ACTED
+        elif z := wanted & ~(up | down):
+            rule, role = RULE1, OBSERVED
+        else:
+            return None
+        goal = recast(goal, z, role)
+        steps.append((rule, goal))
+
+
+def follow(goal: Goal, steps: Route, finish: Plan) -> Plan:
+    """The plan that takes `steps` from `goal` and ends with `finish`."""
+    for i in reversed(range(len(steps))):
+        finish = Plan(steps[i - 1][1] if i else goal, steps[i][0], finish)
+    return finish
+
+
+def bridge(
+    graph: Graph, goal: Goal, sources: Iterable[Goal], leaf: Callable[[Goal], Plan]
+) -> Plan | None:
+    """The shortest of the routes to `sources`, ended by `leaf`."""
+    routes = (route(graph, goal, source) for source in sources)
+    steps = min((found for found in routes if found is not None), key=len, default=None)
+    if steps is None:
+        return None
+    return follow(goal, steps, leaf(steps[-1][1] if steps else goal))
