@@ -27,8 +27,11 @@ def render(result: Result, form: str = "text", **style: Any) -> str:
 
     _require("format", form, FORMS)
     for option, value in style.items():
-        _require("style option", option, tuple(_CHOICES))
-        _require(option, value, _CHOICES[option])
+        _require("style option", option, (*_CHOICES, "width"))
+        if option != "width":
+            _require(option, value, _CHOICES[option])
+        elif value is not None and not (isinstance(value, int) and value >= 40):
+            raise InputError(f"output: the width is {value!r}. Give a whole number from 40 up.")
     chosen = Style(**style)
     written: str = import_module(f"{__name__}.{form}").write(
         compose(result.present(chosen), chosen)

@@ -16,12 +16,13 @@ from docalc_rules.separation import Path, Separation
 
 @dataclass(frozen=True, slots=True)
 class Style:
-    """The reader's choices. `standalone=None` is the format's own default."""
+    """The reader's choices. `None` is the format's own default."""
 
     detail: Literal["auto", "full", "folded"] = "auto"
     notation: Literal["do", "subscript", "hat"] = "do"
     lower_case: bool = False
     standalone: bool | None = None
+    width: int | None = None  # Columns of text, or points of LaTeX and Markdown.
 
 
 @dataclass(frozen=True, slots=True)

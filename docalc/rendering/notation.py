@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -12,6 +13,8 @@ from docalc.rendering.blocks import Inline, NodeSet
 from docalc.rendering.document import Document, variables
 from docalc_rules.expressions import Expression, Product, Sum, Symbol, Symbols, Term, product
 from docalc_rules.separation import Path, Separation
+
+_INDEXED = re.compile(r"([A-Za-z])_?([0-9]+)")
 
 
 class Piece(NamedTuple):
@@ -28,7 +31,7 @@ class Notation(ABC):
     signs: ClassVar[Mapping[str, str]]  # Those that differ from their plain spelling.
 
     def __init__(self, document: Document) -> None:
-        self.style, self.sets = document.style, document.sets
+        self.style, self.sets, self._nodes = document.style, document.sets, document.nodes
         self._symbols: dict[tuple[Symbol, bool, bool], str] = {}
         self._terms: dict[Term, str] = {}
         self._lowered: dict[str, str] = {}
@@ -54,6 +57,12 @@ class Notation(ABC):
 
     def sign(self, plain: str) -> str:
         return self.signs.get(plain, plain)
+
+    def indexed(self, name: str) -> re.Match[str] | None:
+        """W1 and W_1 are printed with a subscript, unless both are nodes."""
+        found = _INDEXED.fullmatch(name)
+        twins = found and {found[1] + found[2], f"{found[1]}_{found[2]}"} <= self._nodes
+        return None if twins else found
 
     def function(self, name: str) -> str:
         return self.spell(Symbol(name), name, False)

@@ -22,7 +22,7 @@ from docalc.rendering.wording import comment
 from docalc_rules.expressions import Symbol, Symbols
 from docalc_rules.separation import Separation
 
-WIDTH = 100
+_COLUMNS = 100
 _SLACK = 8  # A reason may run this far past the width rather than take a line of its own.
 _INDENT = " " * 6
 
@@ -34,6 +34,10 @@ def write(document: Document) -> str:
 
 class Text(Notation):
     signs: ClassVar = {"big(": "(", "big)": ")"}
+
+    @property
+    def width(self) -> int:
+        return self.style.width or _COLUMNS
 
     def spell(self, symbol: Symbol, name: str, hat: bool) -> str:
         spelled = str(Symbol(name, symbol.primes))
@@ -67,7 +71,7 @@ class Text(Notation):
                 return self._prose(parts)
             case Equation(left, right):
                 line = f"  {self.inline(left)} = {self.inline(right)}"
-                broken = len(line) > WIDTH
+                broken = len(line) > self.width
                 return "\n".join(self._rows("", left) + self._rows("= ", right)) if broken else line
             case Chain():
                 return self._chain(block)
@@ -88,19 +92,19 @@ class Text(Notation):
                     words.append(word)
                 else:
                     words[-1] += " " + word
-        return _filled(indent + words[0], words[1:], indent)
+        return self._filled(indent + words[0], words[1:], indent)
 
     def _definition(self, name: Symbol, members: Sequence[Symbol]) -> str:
         *entries, last = (self.symbol(member, False) for member in members)
         first, *rest = [*(f"{entry}," for entry in entries), f"{last}}}."]
-        return _filled(f"Let {name} = {{{first}", rest, "  ")
+        return self._filled(f"Let {name} = {{{first}", rest, "  ")
 
     def _rows(self, start: str, formula: Formula) -> list[str]:
         first, *runs = unbroken(self.pieces(formula))
         rows = [f"  {start}{self.joined(first)}"]
         for run in runs:
             text = self.joined(run)
-            if len(rows[-1]) + len(text) < WIDTH:
+            if len(rows[-1]) + len(text) < self.width:
                 rows[-1] += " " + text
             else:
                 rows.append(_INDENT + ("* " if run[0].joins == "*" else "") + text)
@@ -113,10 +117,10 @@ class Text(Notation):
             for line in chain.lines
         ]
         widest = max((len(rows[-1]) for rows in formulas), default=0)
-        column = min(widest, WIDTH + _SLACK - 4 - max(map(len, reasons), default=0))
+        column = min(widest, self.width + _SLACK - 4 - max(map(len, reasons), default=0))
         shown = [chain.title] * bool(chain.title) + self._rows("", chain.left)
         for line, rows, reason in zip(chain.lines, formulas, reasons, strict=True):
-            if reason and len(rows[-1]) + len(reason) + 4 > WIDTH + _SLACK:
+            if reason and len(rows[-1]) + len(reason) + 4 > self.width + _SLACK:
                 rows.append(f"{_INDENT:{column}}  [{reason}]")
             elif reason:
                 rows[-1] = f"{rows[-1]:{column}}  [{reason}]"
@@ -132,12 +136,11 @@ class Text(Notation):
         rows.insert(1, ["-" * width for width in widths])
         return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
 
-
-def _filled(first: str, words: Iterable[str], indent: str) -> str:
-    rows = [first]
-    for word in words:
-        if len(rows[-1]) + len(word) < WIDTH:
-            rows[-1] += " " + word
-        else:
-            rows.append(indent + word)
-    return "\n".join(rows)
+    def _filled(self, first: str, words: Iterable[str], indent: str) -> str:
+        rows = [first]
+        for word in words:
+            if len(rows[-1]) + len(word) < self.width:
+                rows[-1] += " " + word
+            else:
+                rows.append(indent + word)
+        return "\n".join(rows)

@@ -1,0 +1,135 @@
+"""Where the nodes of a drawing go, in pixels, with y downwards."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, combinations
+from typing import NamedTuple
+from unicodedata import east_asian_width
+
+from docalc_rules.graph import Graph, members
+
+RADIUS = 15.0
+_GAP = 22.0  # Between the nodes of a layer.
+_GUTTER = 44.0  # Between layers.
+_PAGE = 620.0  # Causes go left to right where that fits this width.
+_MOST_CROSSINGS = 60_000  # Of an edge through a layer. The layout library adds a node for each.
+
+
+class Box(NamedTuple):
+    """A node: the points within `RADIUS` of the level segment `centre` ± `reach`."""
+
+    centre: complex
+    reach: float
+
+    def distance(self, point: complex) -> float:
+        offset = point - self.centre
+        return abs(complex(max(abs(offset.real) - self.reach, 0), offset.imag)) - RADIUS
+
+
+class Placement(NamedTuple):
+    """`flow` is the direction from one layer to the next, or 0 if there are no layers."""
+
+    boxes: Mapping[str, Box]
+    flow: complex = 0
+
+
+def reach(name: str) -> float:
+    letters = (
+        15 if east_asian_width(c) in "WF" or c in "MW" else 10.5 if c.isupper() else 7.6
+        for c in name
+    )
+    return max(0.0, sum(letters) / 2 - 9) if len(name) > 2 or not name.isascii() else 0.0
+
+
+def place(graph: Graph, positions: Mapping[str, tuple[float, float]]) -> Placement | None:
+    """The file's own positions if it has them for every node. None if there is too much to draw."""
+    names = graph.named(graph.nodes)
+    if len(names) <= 300 and all(name in positions for name in names):
+        if boxes := _stretched({name: positions[name] for name in names}):
+            return Placement(boxes)
+    if _crossings(graph) > _MOST_CROSSINGS:
+        return None
+    cells = _layers(graph)
+    across = _spaced(cells, 1)
+    width = max((box.centre.real + box.reach for box in across.boxes.values()), default=0)
+    if width <= _PAGE:
+        return across
+    down = _spaced(cells, 1j)
+    return down if max(box.centre.real for box in down.boxes.values()) < width else across
+
+
+def _stretched(positions: Mapping[str, tuple[float, float]]) -> dict[str, Box] | None:
+    """Fill a frame, as dagitty does, and enlarge it until no two nodes touch."""
+    xs, ys = (_unit([point[axis] for point in positions.values()]) for axis in (0, 1))
+    size = 75 * len(positions) ** 0.5
+    for _ in range(16):
+        boxes = {
+            name: Box(complex(1.5 * size * x, 0.85 * size * y), reach(name))
+            for name, x, y in zip(positions, xs, ys, strict=True)
+        }
+        pairs = combinations(boxes.values(), 2)
+        if all(Box(a.centre, a.reach + b.reach).distance(b.centre) > RADIUS + 14 for a, b in pairs):
+            return boxes
+        size *= 1.12
+    return None
+
+
+def _unit(values: Sequence[float]) -> list[float]:
+    low, high = min(values, default=0), max(values, default=0)
+    return [(value - low) / (high - low) if high > low else 0 for value in values]
+
+
+def _crossings(graph: Graph) -> int:
+    """How many layers the edges pass through, roughly, counting each node and edge once too."""
+    depth: dict[int, int] = {}
+    total = 0
+    for v in members(graph.nodes):
+        parents = members(graph.parents[v])
+        depth[v] = max((depth[p] + 1 for p in parents), default=0)
+        others = parents + members(graph.siblings[v] & (1 << v) - 1)
+        total += 20 + sum(abs(depth[v] - depth[other]) + 2 for other in others)
+        if total > _MOST_CROSSINGS:
+            break
+    return total
+
+
+def _layers(graph: Graph) -> dict[str, tuple[int, float]]:
+    """Each node's layer, and its place in the layer; neighbours are at least 1 apart."""
+    from fast_sugiyama import from_edges
+
+    # The library numbers nodes in the order of a set, which only for integers is always the same.
+    edges = [(v, c) for v in members(graph.nodes) for c in members(graph.children[v])]
+    found = from_edges(edges, vertex_spacing=100, dummy_vertices=False) if edges else []
+    parts = sorted(sorted((int(v), x, y) for v, (x, y) in part[0]) for part in found)
+    cells, start = {}, 0.0
+    for part in parts:
+        left, top = min(x for _, x, _ in part), max(y for *_, y in part)
+        for v, x, y in part:
+            cells[graph.names[v]] = round((top - y) / 100), start + (x - left) / 100
+        start += (max(x for _, x, _ in part) - left) / 100 + 1.2
+    alone = [name for name in graph.named(graph.nodes) if name not in cells]
+    deepest = max((layer for layer, _ in cells.values()), default=0)
+    length = max(deepest + 1, round(len(alone) ** 0.5), min(len(alone), 4))
+    for i, name in enumerate(alone):
+        cells[name] = i % length, -1.2 * (1 + i // length)
+    return cells
+
+
+def _spaced(cells: Mapping[str, tuple[int, float]], flow: complex) -> Placement:
+    reaches = {name: reach(name) for name in cells}
+    widest: dict[int, float] = defaultdict(float)
+    for name, (layer, _) in cells.items():
+        widest[layer] = max(widest[layer], reaches[name])
+    layers = range(max(widest, default=0) + 1)
+    halves = [RADIUS + (widest[layer] if flow == 1 else 0) for layer in layers]
+    gutter = _GUTTER if flow == 1 or len(cells) < 20 else _GUTTER * 0.6
+    ends = list(accumulate(2 * half + gutter for half in halves))
+    pitch = 2 * RADIUS + _GAP + (14 if flow == 1 else 2 * max(reaches.values(), default=0))
+    sideways = 1j if flow == 1 else 1
+    boxes = {
+        name: Box((ends[layer] - halves[layer]) * flow + slot * pitch * sideways, reaches[name])
+        for name, (layer, slot) in cells.items()
+    }
+    return Placement(boxes, flow)

@@ -1,0 +1,121 @@
+"""Formulas in TeX, for LaTeX and for Markdown."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import ClassVar
+
+from docalc.queries import Formula
+from docalc.rendering.document import Document
+from docalc.rendering.notation import Notation, Piece, unbroken
+from docalc.rendering.tex_text import escape, points
+from docalc_rules.expressions import Symbol, Symbols
+
+_WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+_NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?")
+_LEAD = 36  # Points that come before a formula's own: "= ", or an indent and a "×".
+
+
+class TeX(Notation):
+    """Lines are broken to `width` points."""
+
+    signs: ClassVar = {
+        "do": r"\mathrm{do}",
+        "sum": r"\sum",
+        " | ": r" \mid ",
+        " ~ ": r" \sim ",
+        " _||_ ": r" \perp ",
+        " not _||_ ": r" \not\perp ",
+        "{": r"\lbrace ",
+        "}": r" \rbrace",
+        "big(": r"\Bigl(",
+        "big)": r"\Bigr)",
+        "/ ": r"\Big/ ",
+        "-> ": r"\rightarrow ",
+        "<- ": r"\leftarrow ",
+        "<-> ": r"\leftrightarrow ",
+    }
+
+    def __init__(self, document: Document, width: int) -> None:
+        super().__init__(document)
+        self.width = width
+
+    def spell(self, symbol: Symbol, name: str, hat: bool) -> str:
+        if symbol in self.sets.names:
+            tex = r"\mathbf{{{}_{{{}}}}}".format(*re.split("(?<=[A-Z])(?=[0-9])", name))
+        elif indexed := self.indexed(name):
+            tex = f"{indexed[1]}_{{{indexed[2]}}}"
+        elif _WORD.fullmatch(name):
+            tex = name if len(name) == 1 else rf"\mathit{{{escape(name)}}}"
+        else:
+            tex = self.words(name)
+        if hat:
+            tex = rf"\hat{{{tex}}}" if len(tex) == 1 else rf"\widehat{{{tex}}}"
+        tex += "'" * symbol.primes
+        if value := symbol.value:
+            tex += "{=}" + (value if _NUMBER.fullmatch(value) else self.words(value))
+        return tex
+
+    def words(self, text: str) -> str:
+        return rf"\text{{{escape(text)}}}"
+
+    def function(self, name: str) -> str:
+        return r"P^{\ast}" if name == "P*" else super().function(name)
+
+    def subscript(self, base: str, index: str) -> str:
+        return f"{base}_{{{index}}}"
+
+    def cut_graph(self, into: Symbols, out_of: Symbols) -> str:
+        bars = (("overline", into), ("underline", out_of))
+        cuts = "".join(rf"\{bar}{{{self.listed(cut, False)}}}" for bar, cut in bars if cut)
+        return self.subscript("G", cuts) if cuts else "G"
+
+    def fraction(self, above: list[Piece], below: list[Piece]) -> str | None:
+        tex = rf"\frac{{{self.joined(above)}}}{{{self.joined(below)}}}"
+        # A fraction cannot be broken, and one inside another is too small to read.
+        return tex if points(tex) < 0.7 * self.width and tex.count(r"\frac") == 1 else None
+
+    def rows(self, formula: Formula, taken: float = 0) -> list[str]:
+        """`formula`, broken between factors or, where one alone is too wide, after commas."""
+        room, used = self.width - _LEAD - taken, 0.0
+        rows = [""]
+        for run in unbroken(self.pieces(formula)):
+            tex = self.joined(run)
+            if rows[-1] and used + points(tex) > room:
+                rows.append(r"\qquad \times" if run[0].joins == "*" else r"\qquad")
+                used = 0
+            for part in [tex] if points(tex) <= room else self.cut(tex):
+                if used and used + points(part) > room:
+                    rows.append(r"\qquad")
+                    used = 0
+                rows[-1] += " " + part
+                used += points(part) + 1.7
+        return [row.lstrip() for row in rows]
+
+    def equation(self, left: Formula, right: Formula) -> list[str]:
+        """The rows of an alignment."""
+        lefts = self.rows(left)
+        rights = self.rows(right, points(lefts[0]))
+        if len(lefts) == len(rights) == 1 and points(lefts[0] + rights[0]) < self.width - _LEAD:
+            return [f"{lefts[0]} &= {rights[0]}"]
+        return [f"&{row}" for row in lefts] + self.step(right)
+
+    def step(self, formula: Formula) -> list[str]:
+        first, *rest = self.rows(formula)
+        return [f"&= {first}", *(f"&{row}" for row in rest)]
+
+    def definition(self, name: Symbol, members: Sequence[Symbol]) -> str:
+        listed = self.commas(self.symbol(member, False) for member in members)
+        return f"{self.symbol(name, False)} = {self.braces(listed)}"
+
+    @staticmethod
+    def cut(tex: str) -> list[str]:
+        """Cut at the commas, the bars and the factors that no braces enclose."""
+        parts, start, depth = [], 0, 0
+        for found in re.finditer(r"\\.|[{}]|, | (?=\\sum|P[(_]|\\frac|\\mid)", tex):
+            depth += (found[0] == "{") - (found[0] == "}")
+            if not depth and found[0].endswith(" "):
+                parts.append(tex[start : found.end() - 1])
+                start = found.end()
+        return [*parts, tex[start:]]

@@ -1,0 +1,66 @@
+"""Drawings as TikZ, with the same geometry as in SVG."""
+
+from __future__ import annotations
+
+from docalc.rendering.blocks import Picture
+from docalc.rendering.layout import RADIUS, place
+from docalc.rendering.marks import COLOURS, of_picture
+from docalc.rendering.routing import route
+from docalc.rendering.tex import TeX
+from docalc.rendering.tex_text import escape, points
+from docalc_rules.expressions import Symbol
+
+_MOST_NODES = 150  # Beyond this, no name could be read on one page.
+_TALLEST = 560  # Points.
+_FILLS = ("blue!20", "orange!35", "green!25", "violet!20")
+
+
+def figure(picture: Picture, tex: TeX) -> str:
+    diagram = picture.diagram
+    small = diagram.graph.nodes.bit_count() <= _MOST_NODES
+    placement = place(diagram.graph, diagram.positions) if small else None
+    if placement is None:
+        return ""
+    drawing = route(diagram.graph, placement)
+    marks = of_picture(drawing, picture)
+    scale = min(0.72, 0.97 * tex.width / drawing.size.real, _TALLEST / drawing.size.imag)
+
+    def xy(point: complex) -> str:
+        point = (point - drawing.corner) * scale
+        return f"({point.real:.1f},{point.imag:.1f})"
+
+    lines = [
+        r"\begin{center}",
+        r"\begin{tikzpicture}[x=1pt, y=-1pt]",
+        rf"\useasboundingbox (0,0) rectangle {xy(drawing.corner + drawing.size)};",
+    ]
+    for arrow, mark in zip(drawing.arrows, marks, strict=False):
+        ink = "red!75!black, thick" if mark == "s" else "black"
+        line = "".join(
+            f" .. controls {xy(b)} and {xy(c)} .. {xy(d)}" for _, b, c, d in arrow.curves
+        )
+        heads = " ".join(" -- ".join([*map(xy, head), "cycle"]) for head in arrow.heads)
+        lines.append(
+            rf"\draw[{ink}{', dashed' * arrow.bidirected}] {xy(arrow.curves[0][0])}{line};"
+        )
+        lines.append(rf"\fill[{ink}] {heads};")
+    for (name, box), mark in zip(drawing.boxes.items(), marks[len(drawing.arrows) :], strict=True):
+        half = complex(box.reach + RADIUS, RADIUS)
+        options = [f"fill={'white' if mark == '-' else _FILLS[int(mark)]}"]
+        options += ["densely dotted"] * (name in diagram.latent)
+        options += [f"rounded corners={RADIUS * scale - 0.1:.1f}pt"] * (
+            name not in diagram.selected
+        )
+        label = tex.symbol(Symbol(name), False)
+        size = scale * min(1 / 0.72, (2 * half.real - 4) / max(points(label), 1))
+        corners = f"{xy(box.centre - half)} rectangle {xy(box.centre + half)}"
+        lines.append(rf"\draw[{', '.join(options)}] {corners};")
+        lines.append(rf"\node[scale={size:.2f}] at {xy(box.centre)} {{${label}$}};")
+    key = [
+        rf"\tikz\draw[fill={_FILLS[i % COLOURS]}] circle (3pt);~{escape(label)}"
+        for i, (label, _) in enumerate(picture.groups)
+    ]
+    below = [text for text in (escape(picture.caption), r"\quad ".join(key)) if text]
+    return "\n".join(
+        [*lines, r"\end{tikzpicture}", *(rf"\par\small {t}" for t in below), r"\end{center}"]
+    )
