@@ -1,0 +1,260 @@
+"""Claims and worked derivations: chains of equalities, with reasons and prose around them."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from docalc.diagram import Diagram
+from docalc.errors import InputError
+from docalc.queries import Formula
+from docalc.reading.formulas import free_symbols, read_side
+from docalc.reading.reasons import rule_in, tidied
+from docalc.reading.rows import Page, Row
+from docalc.reading.source import source_of
+from docalc.reading.symbols import CLOSERS
+from docalc.reading.syntax import FormulaParser, opens_factor
+from docalc.reading.tokens import Token
+from docalc.reading.vocabulary import Vocabulary
+from docalc_rules.expressions import NONE
+
+_OTHER_RELATIONS = {*"≠≈∝≤≥<", "\\neq", "\\ne", "\\approx", "\\propto", "\\leq", "\\geq", "\\le", "\\ge"}
+_LABEL = re.compile(r"\d[\d.]*|[-*•>().:[\]]|step|line", re.IGNORECASE)
+_EXPLAINS = re.compile(r"\b(?:by|since|because|using|as|from)\b|[([]", re.IGNORECASE)
+_OPENS_REASON = {*CLOSERS, *",;:.#%—←∵|", "\\because", "\\leftarrow", "\\square", "∎", "✓"}
+
+
+class WorkedLine(NamedTuple):
+    """`rule` is the one that `reason` names, if it names just one. `number` is the text's line."""
+
+    formula: Formula
+    rule: str | None
+    reason: str
+    number: int
+
+
+class WorkedChain(NamedTuple):
+    left: Formula
+    lines: list[WorkedLine]
+
+
+def read_worked(text: str, diagram: Diagram, place: str = "claim") -> list[WorkedChain]:
+    """Every chain `left = ... = ...` in the text. Prose is skipped, but no equation in it."""
+    page = Page(source_of(text, place), Vocabulary(diagram))
+    reader = _Reader(page)
+    for rows in _statements(page):
+        reader.read(rows)
+    reader.check_no_stray()
+    if not reader.chains:
+        raise InputError(
+            f"{place}: there is no equation. Write one such as P(Y | do(X)) = P(Y | X)."
+        )
+    return reader.chains
+
+
+def _statements(page: Page) -> Iterator[list[Row]]:
+    """The rows, each with the rows over which its formula is broken."""
+    current: list[Row] = []
+    depth = 0
+    for row in page.rows():
+        if not (current and _continues(current, depth, row)):
+            if current:
+                yield current
+            current, depth = [], 0
+        current.append(row)
+        depth += sum(map(_nesting, row.tokens))
+    if current:
+        yield current
+
+
+def _continues(rows: list[Row], depth: int, row: Row) -> bool:
+    first, tokens = rows[0], row.tokens
+    if not tokens:
+        return bool(row.reason) and not row.reason.startswith("#")
+    if not first.tokens or tokens[0].kind == "=":
+        return False
+    if not (opens_factor(first.tokens, 0) or _equals_in(first.tokens) is not None):
+        return False
+    last = next(earlier for earlier in reversed(rows) if earlier.tokens).tokens[-1]
+    if depth > 0 or last.kind in ("=", "*", "/", "+", "-"):
+        return True
+    has_equals = _equals_in(tokens) is not None
+    if tokens[0].kind in ("*", "/", "+", "-") and opens_factor(tokens, 1):
+        return row.indent is None or not has_equals  # Else it is a bullet.
+    deeper = row.indent is None or row.indent > (first.indent or 0)
+    return deeper and not has_equals and opens_factor(tokens, 0)
+
+
+def _nesting(token: Token) -> int:
+    return (token.kind in CLOSERS) - (token.kind in (")", "]", "}", "\\}"))
+
+
+def _equals_in(tokens: list[Token], start: int = 0) -> int | None:
+    """The first = that is a step's, as that of X=1 is not."""
+    for at in range(start, len(tokens)):
+        if tokens[at].kind == "=":
+            closes = at and tokens[at - 1].kind in ("term", ")", "\\}")
+            inside = sum(map(_nesting, tokens[start:at])) > 0 if closes else False
+            if at == 0 or opens_factor(tokens, at + 1) or (closes and not inside):
+                return at
+    return None
+
+
+class _Reader:
+    def __init__(self, page: Page) -> None:
+        self.page, self.source = page, page.source
+        self.line_starts = [0, *(match.end() for match in re.finditer("\n", page.source.text))]
+        self.chains: list[WorkedChain] = []
+        self.waiting: list[Row] = []  # A formula by itself, which may turn out to be a left side.
+        self.after_step = False
+        self.stray: Token | None = None  # Such a formula, straight under a step.
+
+    def check_no_stray(self) -> None:
+        if self.stray:
+            raise self.source.error(
+                self.stray.at,
+                "this formula is joined to nothing. Begin its line with = if it is a step, "
+                "or with * if it goes on from the line above.",
+            )
+
+    def read(self, rows: list[Row]) -> None:
+        tokens = [token for row in rows for token in row.tokens]
+        after_step, self.after_step = self.after_step, False
+        equals = _equals_in(tokens)
+        if equals is None:
+            self._not_a_step(rows, tokens, after_step)
+            return
+        parser = self._parser(rows)
+        if all(_LABEL.fullmatch(token.text) for token in tokens[:equals]):
+            parser.at = equals
+            self._open_waiting(tokens[equals])
+        else:
+            self.check_no_stray()
+            self._open(parser, equals)
+        self.waiting, self.stray = [], None
+        while True:
+            self._steps(parser)
+            if (equals := self._further_equation(parser)) is None:
+                break
+            self._open(parser, equals)
+        self._give_reason(" ".join([self._trailing(parser, rows), *(r.reason for r in rows)]))
+        self.after_step = True
+
+    def _parser(self, rows: list[Row]) -> FormulaParser:
+        tokens = [token for row in rows for token in row.tokens]
+        return FormulaParser(self.source, self.page.vocabulary, tokens, rows[-1].end)
+
+    def _not_a_step(self, rows: list[Row], tokens: list[Token], after_step: bool) -> None:
+        for at, token in enumerate(tokens):
+            if token.kind in _OTHER_RELATIONS and opens_factor(tokens, at + 1):
+                raise self.source.error(token.at, f"only = can be checked, not {token.text}.")
+        if opens_factor(tokens, 0):
+            self.check_no_stray()
+            self.waiting = rows
+            is_formula = not any(_is_prose([*tokens, tokens[0]], at) for at in range(len(tokens)))
+            self.stray = tokens[0] if after_step and is_formula else None
+        elif after_step and tokens and (tokens[0].kind in "([" or tokens[0].text.lower() == "by"):
+            self._give_reason(self.source.text[tokens[0].at : rows[-1].end])
+
+    def _open_waiting(self, equals: Token) -> None:
+        """A line that begins with = goes on from a formula by itself, or from the last chain."""
+        if self.waiting:
+            parser = self._parser(self.waiting)
+            self.chains.append(WorkedChain(read_side(parser, NONE, prose_follows=True), []))
+            self._trailing(parser, self.waiting)
+        elif not self.chains:
+            raise self.source.error(equals.at, "nothing stands on the left of this =.")
+
+    def _open(self, parser: FormulaParser, equals: int) -> None:
+        """Read a left side: the formula that ends at `equals`, after any prose."""
+        tokens, start = parser.tokens, equals
+        depth = 0
+        for at in reversed(range(parser.at, equals)):
+            depth -= _nesting(tokens[at])
+            if depth < 0 or (not depth and _is_prose(tokens, at)):
+                break
+            if not depth and opens_factor(tokens, at):
+                start = at
+        parser.at = start if start < equals else parser.at
+        self.chains.append(WorkedChain(read_side(parser, NONE, prose_follows=True), []))
+        if parser.kind() != "=":
+            raise parser.unexpected("=")
+
+    def _steps(self, parser: FormulaParser) -> None:
+        left, lines = self.chains[-1]
+        outer = free_symbols(left)
+        while parser.kind() == "=":
+            at = parser.advance().at
+            parser.take("=")  # ==, or an = at the end of one line and the start of the next.
+            formula = read_side(parser, outer, prose_follows=True)
+            lines.append(WorkedLine(formula, None, "", bisect(self.line_starts, at)))
+            self._give_reason(self.page.marks.get(at, ""))
+            if parser.kind() in ("(", "[") and (after := _after_bracket(parser)).kind == "=":
+                self._give_reason(self.source.text[parser.token.at : after.at])
+                parser.at = parser.tokens.index(after, parser.at)
+
+    def _further_equation(self, parser: FormulaParser) -> int | None:
+        """An equation after the chain on its line is a new claim, unless it is a reason."""
+        tokens = parser.tokens
+        equals = _equals_in(tokens, parser.at)
+        if equals is None:
+            return None
+        start = next((i for i in range(parser.at, equals) if opens_factor(tokens, i)), equals)
+        between = self.source.text[parser.token.at : tokens[start].at]
+        sentence = between.rpartition(".")[2]
+        if start == equals or start == parser.at or _EXPLAINS.search(sentence):
+            return None
+        self._check_reason(parser)
+        self._give_reason(between if rule_in(between) else "")
+        return equals
+
+    def _trailing(self, parser: FormulaParser, rows: list[Row]) -> str:
+        """What follows the last formula, once it is clear that it is no part of it."""
+        if parser.kind() == "end":
+            return ""
+        self._check_reason(parser)
+        last = next(row for row in reversed(rows) if row.tokens)
+        if parser.token.at < last.start and opens_factor(last.tokens, last.tokens[0].kind in "*/"):
+            raise parser.error("a reason stands inside a formula. Move it to the formula's end.")
+        return self.source.text[parser.token.at : last.end]
+
+    def _check_reason(self, parser: FormulaParser) -> None:
+        tokens, at = parser.tokens, parser.at
+        if parser.kind() in _OTHER_RELATIONS:
+            raise parser.error(f"only = can be checked, not {parser.token.text}.")
+        while tokens[at].kind in ("-", "<"):
+            at += 1
+        in_brackets = tokens[at].kind in CLOSERS
+        worded = _is_prose(tokens, at) or bool(rule_in(tokens[at].text))
+        if not (worded or (at == parser.at and tokens[at].kind in _OPENS_REASON)):
+            raise parser.unexpected("a factor, = or a reason")
+        if in_brackets and opens_factor(tokens, tokens.index(_after_bracket(parser), at)):
+            raise parser.error("this bracket is neither a factor nor a reason.")
+
+    def _give_reason(self, written: str) -> None:
+        if reason := tidied(written):
+            lines = self.chains[-1].lines
+            reason = f"{lines[-1].reason} {reason}".strip()
+            lines[-1] = lines[-1]._replace(rule=rule_in(reason), reason=reason)
+
+
+def _is_prose(tokens: list[Token], at: int) -> bool:
+    """Is this a word or a stop, outside any formula?"""
+    token = tokens[at]
+    if token.kind != "word":
+        return token.kind in (":", ";", ".")
+    in_script = at and tokens[at - 1].kind in ("_", "^", "sum")
+    called = tokens[at + 1].kind == "(" and tokens[at + 1].at == token.at + len(token.text)
+    is_word = token.text.isalpha() and len(token.text) > 1
+    return is_word and not (in_script or called or opens_factor(tokens, at))
+
+
+def _after_bracket(parser: FormulaParser) -> Token:
+    depth = 0
+    for at in range(parser.at, len(parser.tokens) - 1):
+        depth += _nesting(parser.tokens[at])
+        if not depth:
+            return parser.tokens[at + 1]
+    return parser.tokens[-1]
