@@ -91,9 +91,11 @@ class Plan:
             return self.parts[1].goal.y
         return self.parts[0].goal.y & ~self.goal.y if self.rule in _SUMS else 0
 
-    def subplans(self) -> Iterator[Plan]:
-        """This plan and those below it, each once, parts first."""
-        seen, waiting = {self}, [(self, iter(self.parts))]
+    def subplans(self, seen: set[Plan] | None = None) -> Iterator[Plan]:
+        """This plan and those below it, parts first. Those in `seen` are passed over."""
+        seen = set() if seen is None else seen
+        waiting = [] if self in seen else [(self, iter(self.parts))]
+        seen.add(self)
         while waiting:
             plan, rest = waiting[-1]
             part = next(rest, None)

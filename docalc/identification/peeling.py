@@ -1,0 +1,179 @@
+"""ID's plan as steps of the do-calculus: the paper's Theorem 2, made constructive.
+
+A joint is peeled from its end, a run of variables at a time. Each run costs one step of
+probability theory, and its conditional either reaches a known distribution by rules 2 and 3
+(Lemma 2) or belongs to a c-factor that ID finds through smaller and smaller sets (Lemma 3).
+Each rule step is tested on the graph, so data that ID's theorems do not cover give None.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from docalc.identification.algorithm import narrow, reduce_observations
+from docalc_rules.graph import Graph, Nodes, members, neighbours
+from docalc_search.bridges import bridge, follow, route
+from docalc_search.loop import Clock
+from docalc_search.moves import reach
+from docalc_search.plans import CHAIN, MARGINALISATION, READ, RULE2, TOTAL, Goal, Plan, cheapest
+from docalc_search.separators import minimal_separator
+from docalc_search.tasks import Task
+
+Leaf = Callable[[Goal], Plan]
+
+
+class Known(NamedTuple):
+    """Distributions at hand, and the proof of a marginal or conditional of one."""
+
+    sources: Sequence[Goal]
+    leaf: Leaf
+
+
+class Peeler:
+    """Rules are tested on `task.graph`. C-components are those of `frame`, a projection of it."""
+
+    def __init__(self, task: Task, frame: Graph, clock: Clock) -> None:
+        self.task, self.graph, self.frame, self.clock = task, task.graph, frame, clock
+        self.data = Known(task.sources, task.leaf)
+
+    def direct(self, goal: Goal) -> Plan | None:
+        return self.task.given(goal) or bridge(self.graph, goal, *self.data)
+
+    def adjust(self, goal: Goal) -> Plan | None:
+        """Back-door adjustment over a minimal set, given the goal's observations."""
+        graph, (y, x, w) = self.graph, goal
+        for source in self.task.sources:
+            if y & ~source.y:
+                continue
+            acts = x & ~source.x & neighbours(graph.parents, graph.ancestors(y | w, ~x))
+            ends, kept = acts | source.w & ~goal.nodes, x & source.x
+            allowed = source.y & ~graph.descendants(acts) & ~(x | self.task.pinned)
+            z = minimal_separator(graph, y, ends, w | kept, allowed, x & ~acts, acts)
+            within = z and self.direct(Goal(y, x, w | z))
+            if z and within and (weights := self.direct(Goal(z, x, w))):
+                return Plan(goal, TOTAL, within, weights)
+        return None
+
+    def solve(self, goal: Goal) -> Plan | None:
+        """IDC, then ID."""
+        if goal.y & ~self.frame.nodes:
+            return None
+        plan = self._peel(goal, None, self.data)
+        reduced = reduce_observations(self.graph, goal)
+        if reduced != goal and (other := self._peel(reduced, None, self.data)):
+            return cheapest(plan, Plan(goal, RULE2, other))
+        return plan
+
+    def _peel(self, goal: Goal, district: Nodes | None, known: Known) -> Plan | None:
+        """Peel the outcomes' ancestors or, on the way to a c-factor, the nodes of `district`."""
+        waiting: list[tuple[Goal, Plan | None]] = []
+        rest = district or self.frame.nodes
+        while not (plan := bridge(self.graph, goal, *known)):
+            self.clock.check()
+            y, x, w = goal
+            if district is None:
+                if plan := self.adjust(goal):
+                    break
+                rest = self.frame.ancestors((y | w) & rest, ~x)
+            found = self._last_run(goal, rest, known, district is None)
+            if found is None:
+                # An observation comes last, so divide: the goal is a conditional of a joint.
+                late = w & self.frame.descendants(rest & ~w) or w & rest
+                if not late or late & self.task.pinned:
+                    return None
+                waiting.append((goal, None))
+                goal = Goal(y | late, x, w & ~late)
+                continue
+            run, factor = found
+            earlier = factor.goal.w & ~w
+            if not earlier:
+                plan = factor
+                break
+            if earlier & ~y & self.task.pinned:
+                return None
+            waiting.append((goal, factor))
+            goal, rest = Goal(earlier, x, w), rest & ~run
+        for goal, first in reversed(waiting):
+            plan = _join(goal, first, plan) if first else Plan(goal, READ, plan)
+        return plan
+
+    def _last_run(
+        self, goal: Goal, rest: Nodes, known: Known, deep: bool
+    ) -> tuple[Nodes, Plan] | None:
+        """The longest run at the end of `rest`, and a proof of its outcomes given what precedes."""
+        easy: list[Goal] = []
+
+        def is_easy(run: Nodes) -> bool:
+            factor = self._factor(goal, rest, run)
+            if factor and any(route(self.graph, factor, s) is not None for s in known.sources):
+                easy.append(factor)
+                return True
+            return False
+
+        if run := self._grow(rest, rest & ~goal.w, is_easy):
+            plan = bridge(self.graph, easy[-1], *known)
+            return plan and (run, plan)
+        last = 1 << rest.bit_length() - 1
+        if not deep or last & goal.w:
+            return None
+        district = self.frame.district(last, rest)
+        run = self._grow(rest, district & ~goal.w, lambda _: True)
+        factor = self._factor(goal, rest, run)
+        plan = factor and (self.adjust(factor) or self._from_c_factor(factor, district))
+        return plan and (run, plan)
+
+    def _grow(self, rest: Nodes, among: Nodes, accept: Callable[[Nodes], bool]) -> Nodes:
+        """A set closed under children in `rest`, grown from the end while `accept` agrees."""
+        run, children = 0, self.frame.children
+        for v in reversed(members(among)):
+            if not children[v] & rest & ~run and accept(run | 1 << v):
+                run |= 1 << v
+        return run
+
+    def _factor(self, goal: Goal, rest: Nodes, run: Nodes) -> Goal | None:
+        """The goal's outcomes in `run`, given its others and the earlier nodes that matter."""
+        y, x, w = goal
+        if not y & run:
+            return Goal(run, x, w | rest & ~run)
+        up, down = reach(self.graph, Goal(y & run, x, w | rest & ~run))
+        return Goal(y & run, x, w | (y | up | down) & rest & ~run)
+
+    def _from_c_factor(self, goal: Goal, district: Nodes) -> Plan | None:
+        for source in self.task.sources:
+            if district & ~source.y:
+                continue
+            acted = source.x | source.w
+            chain = narrow(self.frame, district, self.frame.ancestors(district, ~acted))
+            if chain[-1] == district and (plan := self._descend(goal, chain, acted)):
+                return plan
+        return None
+
+    def _descend(self, goal: Goal, chain: tuple[Nodes, ...], acted: Nodes) -> Plan | None:
+        """Prove Q[A1], Q[A2], ... each from the one before, and the goal from the last."""
+        known = self.data
+        for i in range(1, len(chain), 2):
+            district = chain[i]
+            acted |= neighbours(self.frame.parents, district) & ~district
+            if i + 2 >= len(chain):
+                break
+            kernel = Goal(chain[i + 1], acted)
+            if kernel.y & self.task.pinned or not (plan := self._peel(kernel, district, known)):
+                return None
+            known = Known((kernel,), _reader(plan))
+        steps = route(self.graph, goal, Goal(chain[-1], acted))
+        if steps is None:
+            return None
+        plan = self._peel(steps[-1][1] if steps else goal, district, known)
+        return plan and follow(goal, steps, plan)
+
+
+def _join(goal: Goal, later: Plan, earlier: Plan) -> Plan:
+    if later.goal.y == goal.y:
+        return Plan(goal, TOTAL, later, earlier)
+    joint = Plan(goal._replace(y=goal.y | earlier.goal.y), CHAIN, later, earlier)
+    return joint if joint.goal == goal else Plan(goal, MARGINALISATION, joint)
+
+
+def _reader(entry: Plan) -> Leaf:
+    return lambda goal: entry if goal == entry.goal else Plan(goal, READ, entry)
