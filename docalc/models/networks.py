@@ -87,12 +87,6 @@ class Exact(Network):
     def numbers(cls, weights: list[int]) -> Array:
         return np.array(weights, object)
 
-    def times(self, one: Array, other: Array) -> Array:
-        return np.asarray(one * other, object)
-
-    def total(self, values: Array, axes: tuple[int, ...]) -> Array:
-        return np.asarray(values.sum(axes), object)
-
     def invert(self, factor: Table) -> Table:
         inverses = [Fraction(1, value) for value in factor.values.flat]
         return Table(factor.symbols, np.array(inverses, object).reshape(factor.values.shape))

@@ -32,8 +32,18 @@ class Table(NamedTuple):
         return ordered[(..., *[slice(None) if s in mine else None for s in symbols])]
 
 
+def table_shape(
+    symbols: Iterable[Symbol], labels: Mapping[str, Sequence[str]], cells: int
+) -> list[int]:
+    """The shape of a table over `symbols`, if it has at most `cells` cells."""
+    shape = [len(labels[symbol.name]) for symbol in symbols]
+    if prod(shape) > cells or len(shape) > _AXES:
+        raise TooLarge(f"a table of {len(shape)} variables and {prod(shape):,} cells")
+    return shape
+
+
 class Tables(Evaluator[Table]):
-    """Subclasses bring the arithmetic and the terms. `labels` names each variable's states."""
+    """Subclasses bring the terms, and any other arithmetic. `labels` names the states."""
 
     def __init__(self, labels: Mapping[str, Sequence[str]], cells: int) -> None:
         self.labels, self.cells = labels, cells
@@ -41,18 +51,14 @@ class Tables(Evaluator[Table]):
     @abstractmethod
     def ones(self, shape: Sequence[int]) -> Array: ...
 
-    @abstractmethod
-    def times(self, one: Array, other: Array) -> Array: ...
+    def times(self, one: Array, other: Array) -> Array:
+        return np.asarray(one * other, one.dtype)
 
-    @abstractmethod
-    def total(self, values: Array, axes: tuple[int, ...]) -> Array: ...
+    def total(self, values: Array, axes: tuple[int, ...]) -> Array:
+        return np.asarray(values.sum(axes), values.dtype)
 
     def shape(self, symbols: Iterable[Symbol]) -> list[int]:
-        """The shape of a table over `symbols`, if there may be one."""
-        shape = [len(self.labels[symbol.name]) for symbol in symbols]
-        if prod(shape) > self.cells or len(shape) > _AXES:
-            raise TooLarge(f"a table of {len(shape)} variables and {prod(shape):,} cells")
-        return shape
+        return table_shape(symbols, self.labels, self.cells)
 
     def multiply(self, factors: Sequence[Table]) -> Table:
         if len(factors) < 2:
