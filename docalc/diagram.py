@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from docalc_rules.expressions import Symbol
 from docalc_rules.graph import Graph
 
+if TYPE_CHECKING:
+    import networkx as nx
+
 _ROLES = ("latent", "selected", "exposure", "outcome")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, repr=False)
 class Diagram:
     """A causal diagram as the user gave it, latent nodes included.
 
@@ -68,6 +72,20 @@ class Diagram:
         ]
         statements += [f"{spelled[a]} {arrow} {spelled[b]}" for a, arrow, b in edges]
         return "; ".join(statements)
+
+    def export(self, form: str = "dagitty") -> str:
+        """The text of a dagitty, dot, gml or graphml file."""
+        from docalc.exporting import export
+
+        return export(self, form)
+
+    def to_networkx(self) -> nx.MultiDiGraph[str]:
+        from docalc.exporting import to_networkx
+
+        return to_networkx(self)
+
+    def __repr__(self) -> str:
+        return f"<Diagram: {self}>"
 
     def _repr_svg_(self) -> str:
         from docalc.rendering import draw

@@ -33,6 +33,17 @@ def read_graph(source: object) -> Diagram:
     return read_object(source, "graph")
 
 
+def graph_argument(word: str) -> Diagram | str:
+    """What a command line means by GRAPH: a file, `-`, an example's name, or the text itself."""
+    if word == "-":
+        return read_graph_text(Source(read_text(0, "stdin"), "stdin"))
+    if os.path.exists(word):
+        return read_graph_text(Source(read_text(word), word))
+    if re.fullmatch(r"[a-z][a-z0-9-]+", word):
+        return EXAMPLE + word
+    return word
+
+
 def read_graph_text(source: Source) -> Diagram:
     if draft := _simple_draft(source.text):
         return draft.diagram(source.place)

@@ -41,19 +41,20 @@ def source_of(text: object, place: str) -> Source:
     return Source(text.removeprefix("\ufeff"), place)
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
-    """The contents of a UTF-8 file."""
+def read_text(path: str | os.PathLike[str] | int, place: str = "") -> str:
+    """The contents of a UTF-8 file, or of an open file descriptor."""
+    place = place or str(path)
     try:
-        with open(path, encoding="utf-8-sig") as file:
+        with open(path, encoding="utf-8-sig", closefd=not isinstance(path, int)) as file:
             text = file.read(limits.FILE_BYTES + 1)
     except UnicodeDecodeError:
-        raise InputError(f"{path}: the file is not UTF-8 text. Save it as UTF-8.") from None
+        raise InputError(f"{place}: the file is not UTF-8 text. Save it as UTF-8.") from None
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
-        raise InputError(f"{path}: cannot read the file: {cause}.") from None
+        raise InputError(f"{place}: cannot read the file: {cause}.") from None
     if "\0" in text:
-        raise InputError(f"{path}: the file is not UTF-8 text. Save it as UTF-8.")
-    return source_of(text, str(path)).text
+        raise InputError(f"{place}: the file is not UTF-8 text. Save it as UTF-8.")
+    return source_of(text, place).text
 
 
 def too_large(place: str, limit: int, things: str) -> InputError:

@@ -114,31 +114,40 @@ class TermParser(SymbolParser):
             return None
         if self.kind(1) == "(":  # do(f(X))
             self.at += 2
-            inputs = self._inputs(")")
-            if len(inputs) > 1:
-                raise self.error(f"say which variable is set: do(X = {first.text}(...)).", first)
-            return Policy(inputs[0], first.text, inputs)
+            return self._relative(first.text, self._inputs(")"), first)
+        if inputs := self._arithmetic():  # do(X + 1) is one case of do(f(X)).
+            return self._relative("f", inputs, first)
         target = self.name()[0]
         if self.take("~"):
             return self._drawn(target)
         if self.take("="):
-            if (function := self._function()) is not None:
+            if function := self._function():
                 return Policy(target, function, self._inputs(")"))
-            if self.kind() not in NAMES or not self._is_shifted(target):
-                self.at = start
-                return None
-        if self.kind() in ("+", "-", "*", "/") and self.kind(1) in NAMES:
-            self.at += 1  # do(X + 1) is one case of do(f(X)).
-            amount = self.name()[0] if self.knows_name() else self.advance() and target
-            return Policy(target, "f", tuple(sorted({target, amount})))
+            if inputs := self._arithmetic():
+                return Policy(target, "f", inputs)
         self.at = start
         return None
 
-    def _is_shifted(self, target: str) -> bool:
-        """Is this the X + 1 of do(X = X + 1)? If so, move on to its sign."""
-        if not self.knows_name() or self.name()[0] != target:
-            return False
-        return self.kind() in ("+", "-", "*", "/")
+    def _relative(self, function: str, inputs: tuple[str, ...], first: Token) -> Policy:
+        if len(inputs) > 1:
+            raise self.error(f"say which variable is set, as in do(X = {function}(X, C)).", first)
+        return Policy(inputs[0], function, inputs)
+
+    def _arithmetic(self) -> tuple[str, ...]:
+        """Read a calculation such as i + X, and return its nodes; or read nothing."""
+        start, inputs, signs = self.at, set(), 0
+        while self.kind() in NAMES:
+            if self.knows_name() and not self.token.text.isdigit():
+                inputs.add(self.name()[0])
+            else:
+                self.at += 1
+            if not (self.kind(1) in NAMES and self.take("+", "-", "*", "/")):
+                break
+            signs += 1
+        if signs and inputs:
+            return tuple(sorted(inputs))
+        self.at = start
+        return ()
 
     def _function(self) -> str | None:
         """Read `g(`, `g_1(` or `P^*(`, and return the name."""
@@ -197,6 +206,9 @@ class TermParser(SymbolParser):
         targets = [Mention(Event(Symbol(policy.target)), head) for policy in policies]
         self.distinct(targets + acted + outcome + given)
         y, x, w = (frozenset(m.event.symbol for m in part) for part in (outcome, acted, given))
+        inputs = {name for policy in policies for name in policy.inputs}
+        if hidden := sorted(inputs & self.vocabulary.diagram.latent):
+            raise self.error(f"a policy cannot look at {shown(hidden[0])}, which is latent.", head)
         order = self.vocabulary.diagram.graph.index
         return PolicyEffect(y, tuple(sorted(policies, key=lambda p: order[p.target])), x, w)
 

@@ -1,0 +1,1 @@
+"""Published examples, each with its source, and a check of them all."""

@@ -1,0 +1,148 @@
+"""Lists of nodes and edges: Python's, JSON, CausalFusion's sections and dagitty's old format."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from docalc.diagram import Diagram
+from docalc.errors import InputError
+from docalc.reading.draft import ROLES, Draft
+from docalc.reading.objects import placed, read_object
+from docalc.reading.source import Source, shown
+
+_LONGEST_LITERAL = 4_000_000  # Python's parser takes a few hundred bytes for each character.
+
+
+def read_pairs(source: Source) -> Diagram:
+    from ast import literal_eval
+
+    if len(source.text) > _LONGEST_LITERAL:
+        raise InputError(f"{source.place}: this list is too long. Write its edges as X -> Y.")
+    try:
+        edges = literal_eval(f"[{source.text}\n]")
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        raise InputError(
+            f'{source.place}: expected a list of edges, such as [("X", "Z"), ("Z", "Y")].'
+        ) from None
+    whole = len(edges) == 1 and isinstance(edges[0], list | tuple)
+    nested = whole and all(isinstance(edge, list | tuple) for edge in edges[0])
+    return read_object(edges[0] if nested else edges, source.place)
+
+
+def read_json(source: Source) -> Diagram:
+    """CausalFusion's files, and networkx's node-link form."""
+    import json
+
+    try:
+        document = json.loads(source.text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{source.place}: this is not valid JSON: {error}.") from None
+    draft = Draft()
+    with placed(source.place):
+        match document:
+            case {"nodes": list(nodes), "edges": list(edges)} | {
+                "nodes": list(nodes),
+                "links": list(edges),
+            }:
+                for node in nodes:
+                    _json_node(draft, node)
+                for edge in edges:
+                    _json_edge(draft, edge, "->" if document.get("directed", True) else "--")
+            case _:
+                raise InputError('a graph in JSON needs the lists "nodes" and "edges".')
+        match document:
+            case {"task": {"sets": {"treatment": list(causes), "outcome": list(effects)}}}:
+                _mark(draft, causes, "exposure")
+                _mark(draft, effects, "outcome")
+    return draft.diagram(source.place)
+
+
+def _json_node(draft: Draft, node: Any) -> None:
+    match node:
+        case {"name": str(name), "type": "basic" | "latent" as kind, "metadata": dict(drawn)}:
+            draft.add_node(name, {"latent": kind == "latent", "pos": (drawn.get("x"), drawn.get("y"))})
+        case {"name": str(name), "type": kind} if kind not in ("basic", "latent"):
+            raise InputError(f"the node {shown(name)} has the unknown type {shown(str(kind))}.")
+        case {"name": str(name), "type": kind}:
+            draft.add_node(name, {"latent": kind == "latent"})
+        case {"id": str() | int() as name} | {"name": str(name)}:
+            draft.add_node(str(name), node)
+        case str():
+            draft.add_node(node, {})
+        case _:
+            raise InputError(f'the node {shown(str(node))} needs an "id" or a "name".')
+
+
+def _json_edge(draft: Draft, edge: Any, arrow: str) -> None:
+    match edge:
+        case {"from": tail, "to": head} | {"source": tail, "target": head}:
+            arrows = {"directed": arrow, "bidirected": "<->", "undirected": "--"}
+            kind = str(edge.get("type", "directed"))
+            if kind not in arrows:
+                raise InputError(f"an edge has the unknown type {shown(kind)}.")
+            draft.add_edge(_known(draft, tail), _known(draft, head), arrows[kind], edge)
+        case [tail, head]:
+            draft.add_edge(_known(draft, tail), _known(draft, head), arrow, {})
+        case _:
+            raise InputError(f'the edge {shown(str(edge))} needs a "source" and a "target".')
+
+
+def read_sections(source: Source) -> Diagram:
+    """CausalFusion's text: <NODES>, <EDGES> and <TASK>. There, -- is a bidirected edge."""
+    draft, section = Draft(), ""
+    for place, line in _lines(source):
+        with placed(place):
+            if re.fullmatch(r"<\w+>", line):
+                section = line
+            elif section == "<NODES>":
+                draft.add_node(line, {})
+            elif section == "<EDGES>":
+                parts = re.split(r"(<->|->|--)", line)
+                if len(parts) != 3:
+                    raise InputError(f"{shown(line)} is no edge. Write X -> Y or X -- Y.")
+                tail, head = (_known(draft, end.strip()) for end in parts[::2])
+                draft.add_edge(tail, head, "->" if parts[1] == "->" else "<->", {})
+            elif section == "<TASK>":
+                role, _, names = line.partition(":")
+                if role in ("treatment", "outcome"):
+                    _mark(draft, names.replace(",", " ").split(), ROLES[role])
+    return draft.diagram(source.place)
+
+
+def read_adjacency(source: Source) -> Diagram:
+    """Lines `name status @x,y`, then lines that list a node and its children."""
+    from urllib.parse import unquote
+
+    draft = Draft()
+    for place, line in _lines(source):
+        with placed(place):
+            words = line.split()
+            name, *children = map(unquote, [words[0], *(w for w in words[1:] if w[0] != "@")])
+            if name not in draft.names and len(children) == 1 and children[0] in "1EOAU":
+                draft.add_node(name, {children[0]: True, "pos": words[-1].removeprefix("@")})
+            else:
+                for child in children:
+                    draft.add_edge(_known(draft, name), _known(draft, child), "->", {})
+    # That format spells a bidirected edge as two opposite ones.
+    both = set(draft.directed) & {(head, tail) for tail, head in draft.directed}
+    draft.bidirected, draft.directed = sorted(both), [e for e in draft.directed if e not in both]
+    return draft.diagram(source.place)
+
+
+def _lines(source: Source) -> Iterator[tuple[str, str]]:
+    for number, line in enumerate(source.text.split("\n"), 1):
+        if (line := line.strip()) and not line.startswith("#"):
+            yield f"{source.place}:{number}", line
+
+
+def _known(draft: Draft, name: object) -> str:
+    if str(name) not in draft.names:
+        raise InputError(f"{shown(str(name))} is not among the nodes. Add it there.")
+    return str(name)
+
+
+def _mark(draft: Draft, names: list[Any], role: str) -> None:
+    for name in names:
+        draft.mark(_known(draft, name), role)
