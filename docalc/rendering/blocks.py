@@ -8,6 +8,7 @@ from typing import Literal
 
 from docalc.diagram import Diagram
 from docalc.queries import Formula
+from docalc.weighted import Weighted
 from docalc_rules.checker import Step
 from docalc_rules.expressions import Symbol
 from docalc_rules.graph import Edge, Graph
@@ -32,8 +33,9 @@ class NodeSet:
     names: Sequence[str]
 
 
+Shown = Formula | Weighted
 # A `str` is prose, or a user's text: formats escape it.
-Inline = str | Formula | Symbol | NodeSet | Separation | Path
+Inline = str | Shown | Symbol | NodeSet | Separation | Path
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,22 +50,22 @@ class Paragraph:
 
 @dataclass(frozen=True, slots=True)
 class Equation:
-    left: Formula
-    right: Formula
+    left: Shown
+    right: Shown
 
 
 @dataclass(frozen=True, slots=True)
 class Line:
     """One `= formula` of a chain. `status` and `remark` mark a line of a reader's own work."""
 
-    formula: Formula
+    formula: Shown
     reason: str = ""
     step: Step | None = None  # The part that was rewritten.
     needs: Separation | None = None
     open_path: Path | None = None  # Why `needs` fails.
     status: Literal["", "right", "doubtful", "wrong"] = ""
     remark: Sequence[Inline] = ()
-    folded: Sequence[Line] = ()  # The single steps that this line stands for, on `step.before`.
+    folded: Sequence[Line] = ()  # The single steps that this line stands for.
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +73,7 @@ class Chain:
     """`left`, then a line for each step. Side conditions are about `graph`."""
 
     graph: Graph
-    left: Formula
+    left: Shown
     lines: Sequence[Line]
     title: str = ""  # What other lines call it, such as "Lemma 2".
 

@@ -20,6 +20,7 @@ from docalc.rendering.blocks import (
     Table,
 )
 from docalc.rendering.sets import SetNames
+from docalc.weighted import Weighted
 from docalc_rules.expressions import NONE, Product, Sum, Symbol, Symbols, Term, subexpressions
 from docalc_rules.separation import Path, Separation
 
@@ -43,7 +44,7 @@ def compose(blocks: Sequence[Block], style: Style) -> Document:
     graphs = {b.graph for b in blocks if isinstance(b, Chain)}
     for graph in graphs | {b.diagram.graph for b in blocks if isinstance(b, Picture)}:
         nodes.update(graph.names)
-    names = SetNames(every, symbols, nodes)
+    names = SetNames(every, nodes)
     shown: list[Block] = []
     for block, sets in zip(blocks, used, strict=True):
         shown.append(block)
@@ -92,6 +93,10 @@ def _sets(part: Inline) -> Iterator[Symbols]:
             yield frozenset([part])
         case Path(nodes):
             yield from (variables([name]) for name in nodes)
+        case Weighted(bound, weights, body, divisor):
+            yield bound
+            yield from (frozenset([s]) for w in weights for s in (w.target, *w.inputs))
+            yield from (members for side in (body, divisor) if side for members in _sets(side))
         case Counterfactual(outcome, given):
             for symbol, world in sorted(outcome | given, key=str):
                 yield from (frozenset([symbol]), world)

@@ -46,9 +46,9 @@ def reach(name: str) -> float:
 def place(graph: Graph, positions: Mapping[str, tuple[float, float]]) -> Placement | None:
     """The file's own positions if it has them for every node. None if there is too much to draw."""
     names = graph.named(graph.nodes)
-    if len(names) <= 300 and all(name in positions for name in names):
-        if boxes := _stretched({name: positions[name] for name in names}):
-            return Placement(boxes)
+    given = len(names) <= 300 and all(name in positions for name in names)
+    if given and (boxes := _stretched({name: positions[name] for name in names})):
+        return Placement(boxes)
     if _crossings(graph) > _MOST_CROSSINGS:
         return None
     cells = _layers(graph)

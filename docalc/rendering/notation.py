@@ -8,17 +8,19 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
-from docalc.queries import Counterfactual, Event, Formula, Policy, PolicyEffect
-from docalc.rendering.blocks import Inline, NodeSet
+from docalc.queries import Counterfactual, Event, Policy, PolicyEffect
+from docalc.rendering.blocks import Inline, NodeSet, Shown
 from docalc.rendering.document import Document, variables
-from docalc_rules.expressions import Expression, Product, Sum, Symbol, Symbols, Term, product
+from docalc.weighted import Weight, Weighted
+from docalc_rules.expressions import ONE, Expression, Product, Sum, Symbol, Symbols, Term, product
 from docalc_rules.separation import Path, Separation
 
+NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?")
 _INDEXED = re.compile(r"([A-Za-z])_?([0-9]+)")
 
 
 class Piece(NamedTuple):
-    """A stretch of a formula. A line may break before one that has `joins`, which then starts it."""
+    """A stretch of a formula. A line may break before one that `joins` by * or /."""
 
     text: str
     joins: str = ""
@@ -33,6 +35,7 @@ class Notation(ABC):
     def __init__(self, document: Document) -> None:
         self.style, self.sets, self._nodes = document.style, document.sets, document.nodes
         self._symbols: dict[tuple[Symbol, bool, bool], str] = {}
+        self._lists: dict[tuple[Symbols, bool, bool], str] = {}
         self._terms: dict[Term, str] = {}
         self._lowered: dict[str, str] = {}
         if self.style.lower_case:
@@ -44,6 +47,9 @@ class Notation(ABC):
     @abstractmethod
     def spell(self, symbol: Symbol, name: str, hat: bool) -> str:
         """`symbol`, with `name` in place of its own."""
+
+    @abstractmethod
+    def value(self, value: str) -> str: ...
 
     @abstractmethod
     def subscript(self, base: str, index: str) -> str: ...
@@ -78,13 +84,21 @@ class Notation(ABC):
         return self._symbols[key]
 
     def listed(self, symbols: Symbols, as_value: bool = True, hat: bool = False) -> str:
-        return self.commas(self.symbol(s, as_value, hat) for s in self.sets.listed(symbols))
+        key = symbols, as_value, hat
+        if key not in self._lists:
+            entries = self.sets.listed(symbols)
+            self._lists[key] = self.commas(self.symbol(s, as_value, hat) for s in entries)
+        return self._lists[key]
 
     def commas(self, entries: Iterable[str]) -> str:
         return self.sign(", ").join(filter(None, entries))
 
     def braces(self, inside: str) -> str:
         return self.sign("{") + inside + self.sign("}")
+
+    def definition(self, name: Symbol, members: Sequence[Symbol]) -> str:
+        listed = self.commas(self.symbol(member, False) for member in members)
+        return self.symbol(name, False) + self.sign(" = ") + self.braces(listed)
 
     def nodes(self, symbols: Symbols) -> str:
         """A set of nodes, in braces unless it is a single entry."""
@@ -109,19 +123,18 @@ class Notation(ABC):
         steps = zip(path.edges, rest, strict=True)
         return [Piece(first), *(Piece(self.sign(f"{e} ") + node, "/") for e, node in steps)]
 
-    def independence(self, claim: Separation, holds: bool = True) -> str:
+    def independence(self, claim: Separation) -> str:
         y, z, given = (self.listed(variables(names), False) for names in claim[:3])
-        relation = self.sign(" _||_ " if holds else " not _||_ ")
-        return y + relation + z + (self.sign(" | ") + given if given else "")
+        return y + self.sign(" _||_ ") + z + (self.sign(" | ") + given if given else "")
 
     def condition(self, claim: Separation) -> str:
-        graph = self.cut_graph(variables(claim.cut_into), variables(claim.cut_out_of))
+        graph = self.cut_graph(*map(variables, claim[3:]))
         return self.sign("(") + self.independence(claim) + self.subscript(self.sign(")"), graph)
 
     def joined(self, pieces: Iterable[Piece]) -> str:
         return self.sign(" ").join(piece.text for piece in pieces)
 
-    def pieces(self, formula: Formula, marked: Collection[Expression] = ()) -> list[Piece]:
+    def pieces(self, formula: Shown, marked: Collection[Expression] = ()) -> list[Piece]:
         """`formula` in order, with the parts that are in `marked` so flagged."""
         if isinstance(formula, Counterfactual):
             outcome, given = (self.commas(map(self._event, sorted(s, key=str))) for s in formula)
@@ -130,6 +143,8 @@ class Notation(ABC):
             actions = self.commas([*map(self._policy, formula.policies), self.listed(formula.do)])
             given = self.commas([self._call(self.sign("do"), actions), self.listed(formula.given)])
             return [Piece(self._probability(self.sign("P"), self.listed(formula.outcome), given))]
+        if isinstance(formula, Weighted):
+            return self._weighted(formula)
         if formula in marked:
             return [piece._replace(marked=True) for piece in self.pieces(formula)]
         if isinstance(formula, Term):
@@ -147,8 +162,39 @@ class Notation(ABC):
         below = self.pieces(product(formula.divisors), marked)
         if len(below) > 1:
             below = self._bracketed(below)
+        return self._over(self._factors(formula.factors, marked, closed=True), below)
+
+    def _over(self, above: list[Piece], below: list[Piece]) -> list[Piece]:
         below[0] = below[0]._replace(text=self.sign("/ ") + below[0].text, joins="/")
-        return self._factors(formula.factors, marked, closed=True) + below
+        return above + below
+
+    def _weighted(self, formula: Weighted) -> list[Piece]:
+        bound, weights, body, divisor = formula
+        if body is None:
+            return [Piece(self.sign("0"))]
+        pieces = [Piece(self.summation(self.listed(bound)))] if bound else []
+        pieces += [Piece(self._weight(w), "*" if i else "") for i, w in enumerate(weights)]
+        if body != ONE or not weights:
+            rest = self.pieces(body)
+            if isinstance(body, Product) and not body.factors:
+                rest = self._bracketed(rest)
+            pieces += [rest[0]._replace(joins="*" if weights else ""), *rest[1:]]
+        if divisor is None:
+            return pieces
+        below = self._weighted(divisor)
+        if stacked := self.fraction(pieces, below):
+            return [Piece(stacked)]
+        return self._over(self._bracketed(pieces), self._bracketed(below))
+
+    def _weight(self, weight: Weight) -> str:
+        target, inputs = self.symbol(weight.target), self.commas(map(self.symbol, weight.inputs))
+        if weight.stochastic:
+            return self._probability(self.function(weight.function), target, inputs)
+        if weight.function:
+            inputs = self._call(self.function(weight.function), inputs)
+        elif value := weight.inputs[0].value:
+            inputs = self.value(value)
+        return self.sign("[") + target + self.sign(" = ") + inputs + self.sign("]")
 
     def _factors(
         self, factors: Sequence[Expression], marked: Collection[Expression], closed: bool = False

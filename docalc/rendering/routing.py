@@ -156,7 +156,7 @@ class _Router:
     def _gap(self, layer: int, point: complex) -> complex:
         sideways = 1j if self.flow == 1 else 1
         for step in range(10_000):
-            moved = point + sideways * 3 * (step // 2) * (-1) ** step
+            moved = point + sideways * (step // 2) * (3 if step % 2 else -3)
             if all(box.distance(moved) >= _CLEAR + 1 for box in self.near.get(_cell(moved), ())):
                 break
         return moved

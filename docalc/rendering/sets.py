@@ -4,26 +4,31 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 from itertools import count
 
 from docalc_rules.expressions import Symbol, Symbols
 
 MOST_LISTED = 5  # A list with more entries than this gets a name,
 MOST_LETTERS = 40  # and so does one of several entries that is longer than this.
-_DIGITS = re.compile(r"([0-9]{1,18})")
+_DIGITS = re.compile("[0-9]+")
 
 
-def natural(symbol: Symbol) -> tuple[list[str | int], Symbol]:
+@lru_cache(maxsize=1 << 15)
+def _natural(symbol: Symbol) -> str:
     """A sorting key that puts V2 before V10."""
-    pieces = _DIGITS.split(symbol.name)
-    return [int(piece) if i % 2 else piece for i, piece in enumerate(pieces)], symbol
+    return f"{_DIGITS.sub(lambda m: m[0].zfill(12), symbol.name)}\0{symbol}"
+
+
+def stem_and_number(name: str) -> tuple[str, str]:
+    stem = name.rstrip("0123456789")
+    return stem, name[len(stem) :]
 
 
 class SetNames:
     """How each set of a document is listed. A set's name is a symbol that is no node's."""
 
-    def __init__(self, sets: Collection[Symbols], symbols: Symbols, nodes: Iterable[str]) -> None:
-        self._rank = {symbol: i for i, symbol in enumerate(sorted(symbols, key=natural))}
+    def __init__(self, sets: Collection[Symbols], nodes: Iterable[str]) -> None:
         self._lists: dict[Symbols, list[Symbol | Symbols]] = {}  # Of the big sets.
         self._contents: dict[Symbols, list[Symbol | Symbols]] = {}  # Of the named sets.
         self._names: dict[Symbols, Symbol] = {}
@@ -38,9 +43,9 @@ class SetNames:
 
     def listed(self, members: Symbols) -> list[Symbol]:
         """The entries that stand for `members`: names of sets, then single symbols."""
-        if members in self._lists:
-            return self._spelled(self._lists[members])
-        return sorted(members, key=self._rank.__getitem__)
+        if _too_long(members):
+            return self._spelled(self._lists.get(members) or self._cover(members))
+        return sorted(members, key=_natural)
 
     def introduce(self, sets: Iterable[Symbols]) -> list[tuple[Symbol, list[Symbol]]]:
         """Number the names that `sets` need and that are new, and give their definitions."""
@@ -71,7 +76,7 @@ class SetNames:
                 members -= named
                 if len(members) < 2:
                     break
-        return [*entries, *sorted(members, key=self._rank.__getitem__)]
+        return [*entries, *sorted(members, key=_natural)]
 
 
 def _too_long(entries: Collection[Symbol | Symbols]) -> bool:
@@ -83,7 +88,7 @@ def _too_long(entries: Collection[Symbol | Symbols]) -> bool:
 
 def _free_letter(nodes: Iterable[str]) -> str:
     """A stem for names that no node shares, however its case or its index is written."""
-    taken = {name.upper().rstrip("0123456789").rstrip("_") for name in nodes}
+    taken = {stem_and_number(name.upper())[0].rstrip("_") for name in nodes}
     return next(stem for stem in _stems() if stem not in taken)
 
 

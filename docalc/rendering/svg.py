@@ -14,7 +14,7 @@ _OPENING = '<svg xmlns="http://www.w3.org/2000/svg" role="img"'
 
 
 def text(raw: str) -> str:
-    """Users' text for HTML or SVG. Each $ is kept from Jupyter's MathJax by the page's classes."""
+    """Users' text for HTML or SVG."""
     return escape(_NOT_IN_XML.sub("\ufffd", raw))
 
 

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from typing import ClassVar
 
-from docalc.queries import Formula
+from docalc.rendering.blocks import Shown
 from docalc.rendering.document import Document
-from docalc.rendering.notation import Notation, Piece, unbroken
+from docalc.rendering.notation import NUMBER, Notation, Piece, unbroken
+from docalc.rendering.sets import stem_and_number
 from docalc.rendering.tex_text import escape, points
 from docalc_rules.expressions import Symbol, Symbols
 
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
-_NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?")
 _LEAD = 36  # Points that come before a formula's own: "= ", or an indent and a "×".
 
 
@@ -26,7 +25,6 @@ class TeX(Notation):
         " | ": r" \mid ",
         " ~ ": r" \sim ",
         " _||_ ": r" \perp ",
-        " not _||_ ": r" \not\perp ",
         "{": r"\lbrace ",
         "}": r" \rbrace",
         "big(": r"\Bigl(",
@@ -43,7 +41,7 @@ class TeX(Notation):
 
     def spell(self, symbol: Symbol, name: str, hat: bool) -> str:
         if symbol in self.sets.names:
-            tex = r"\mathbf{{{}_{{{}}}}}".format(*re.split("(?<=[A-Z])(?=[0-9])", name))
+            tex = r"\mathbf{{{}_{{{}}}}}".format(*stem_and_number(name))
         elif indexed := self.indexed(name):
             tex = f"{indexed[1]}_{{{indexed[2]}}}"
         elif _WORD.fullmatch(name):
@@ -52,10 +50,10 @@ class TeX(Notation):
             tex = self.words(name)
         if hat:
             tex = rf"\hat{{{tex}}}" if len(tex) == 1 else rf"\widehat{{{tex}}}"
-        tex += "'" * symbol.primes
-        if value := symbol.value:
-            tex += "{=}" + (value if _NUMBER.fullmatch(value) else self.words(value))
-        return tex
+        return tex + "'" * symbol.primes + (symbol.value and "{=}" + self.value(symbol.value))
+
+    def value(self, value: str) -> str:
+        return value if NUMBER.fullmatch(value) else self.words(value)
 
     def words(self, text: str) -> str:
         return rf"\text{{{escape(text)}}}"
@@ -76,7 +74,7 @@ class TeX(Notation):
         # A fraction cannot be broken, and one inside another is too small to read.
         return tex if points(tex) < 0.7 * self.width and tex.count(r"\frac") == 1 else None
 
-    def rows(self, formula: Formula, taken: float = 0) -> list[str]:
+    def rows(self, formula: Shown, taken: float = 0) -> list[str]:
         """`formula`, broken between factors or, where one alone is too wide, after commas."""
         room, used = self.width - _LEAD - taken, 0.0
         rows = [""]
@@ -93,7 +91,7 @@ class TeX(Notation):
                 used += points(part) + 1.7
         return [row.lstrip() for row in rows]
 
-    def equation(self, left: Formula, right: Formula) -> list[str]:
+    def equation(self, left: Shown, right: Shown) -> list[str]:
         """The rows of an alignment."""
         lefts = self.rows(left)
         rights = self.rows(right, points(lefts[0]))
@@ -101,13 +99,9 @@ class TeX(Notation):
             return [f"{lefts[0]} &= {rights[0]}"]
         return [f"&{row}" for row in lefts] + self.step(right)
 
-    def step(self, formula: Formula) -> list[str]:
+    def step(self, formula: Shown) -> list[str]:
         first, *rest = self.rows(formula)
         return [f"&= {first}", *(f"&{row}" for row in rest)]
-
-    def definition(self, name: Symbol, members: Sequence[Symbol]) -> str:
-        listed = self.commas(self.symbol(member, False) for member in members)
-        return f"{self.symbol(name, False)} = {self.braces(listed)}"
 
     @staticmethod
     def cut(tex: str) -> list[str]:

@@ -8,8 +8,8 @@ from functools import lru_cache
 
 _GREEK = (
     "αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu ξxi πpi "
-    "ρrho σsigma τtau υupsilon φvarphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma "
-    "ΦPhi ΨPsi ΩOmega"
+    "ρrho σsigma τtau υupsilon φvarphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi "
+    "ΣSigma ΦPhi ΨPsi ΩOmega"
 )
 _SIGNS = (
     "→rightarrow ←leftarrow ↔leftrightarrow ⊥perp ≠neq ≤leq ≥geq ≈approx ×times ·cdot ⊕oplus ∪cup "

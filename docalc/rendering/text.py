@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
-from docalc.queries import Formula
 from docalc.rendering.blocks import (
     Block,
     Chain,
@@ -14,6 +13,7 @@ from docalc.rendering.blocks import (
     Heading,
     Inline,
     Paragraph,
+    Shown,
     Table,
 )
 from docalc.rendering.document import Document, variables
@@ -41,8 +41,11 @@ class Text(Notation):
 
     def spell(self, symbol: Symbol, name: str, hat: bool) -> str:
         spelled = str(Symbol(name, symbol.primes))
-        value = str(symbol._replace(name=name))[len(spelled) :]
+        value = f"={self.value(symbol.value)}" if symbol.value else ""
         return (f"hat({spelled})" if hat else spelled) + value
+
+    def value(self, value: str) -> str:
+        return str(Symbol("X", value=value)).removeprefix("X=")
 
     def function(self, name: str) -> str:
         return name
@@ -99,7 +102,7 @@ class Text(Notation):
         first, *rest = [*(f"{entry}," for entry in entries), f"{last}}}."]
         return self._filled(f"Let {name} = {{{first}", rest, "  ")
 
-    def _rows(self, start: str, formula: Formula) -> list[str]:
+    def _rows(self, start: str, formula: Shown) -> list[str]:
         first, *runs = unbroken(self.pieces(formula))
         rows = [f"  {start}{self.joined(first)}"]
         for run in runs:

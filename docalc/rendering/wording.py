@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from docalc.rendering.blocks import Inline, Line
+from docalc.rendering.blocks import Inline, Line, NodeSet
+from docalc_rules.checker import Step
+from docalc_rules.expressions import Symbol, Term
 
 _STATUS = {"right": "Right.", "doubtful": "Doubtful.", "wrong": "Wrong."}
+_ADDED, _DROPPED = " can be added", " can be dropped"
 
 
 def comment(line: Line) -> list[Inline]:
@@ -15,3 +18,48 @@ def comment(line: Line) -> list[Inline]:
     if line.open_path:
         sentences.append(["The independence fails: the path ", line.open_path, " is open."])
     return [part for sentence in sentences for part in (" ", *sentence)][1:]
+
+
+def explanation(line: Line) -> list[Inline]:
+    """A do-calculus step and its side condition, in a plain sentence."""
+    if line.needs is None:
+        return []
+    y, z, given, into, out_of = (_named(names) for names in line.needs)
+    move = _move(line)
+    if line.open_path or not move:
+        parts: list[Inline] = [
+            "This step needs every path between ",
+            z,
+            " and ",
+            y,
+            " to be blocked",
+        ]
+    else:
+        parts = [move[0], z, move[1], ", as every path from there to ", y, " is blocked"]
+    if line.needs.given:
+        parts += [" given ", given]
+    if line.needs.cut_into and line.needs.cut_out_of:
+        parts += [" once the edges into ", into, " and out of ", out_of, " are cut"]
+    elif line.needs.cut_into:
+        parts += [" once the edges into ", into, " are cut"]
+    elif line.needs.cut_out_of:
+        parts += [" once the edges out of ", out_of, " are cut"]
+    return [*parts, "."]
+
+
+def _named(names: frozenset[str]) -> Inline:
+    return Symbol(min(names)) if len(names) == 1 else NodeSet(tuple(names))
+
+
+def _move(line: Line) -> tuple[str, str] | None:
+    """The words before and after Z."""
+    match line.step:
+        case Step("rule 1", Term() as before, Term() as after):
+            return "The observation of ", _DROPPED if after.given < before.given else _ADDED
+        case Step("rule 2", Term() as before, Term() as after) if after.do < before.do:
+            return "Acting on ", " can be exchanged for observing"
+        case Step("rule 2"):
+            return "Observing ", " can be exchanged for acting"
+        case Step("rule 3", Term() as before, Term() as after):
+            return "The action on ", _DROPPED if after.do < before.do else _ADDED
+    return None

@@ -1,0 +1,106 @@
+"""The pictures of one HTML page. A drawing is laid out once, and a big one is sent once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from docalc.diagram import Diagram
+from docalc.rendering import marks
+from docalc.rendering.blocks import Block, Chain, Line, Picture
+from docalc.rendering.layout import Placement, place
+from docalc.rendering.routing import Drawing, route
+from docalc.rendering.svg import svg, text, too_large
+from docalc_rules.graph import Graph
+
+_MOST_COPIED = 60  # Nodes and edges, of a drawing that may stand beside each step,
+_MOST_IN_COPIES = 1500  # and of all those copies together.
+_MOST_NODES_CUT = 200  # In a larger graph nobody could find the cut edges.
+_ROLES = ("outcome", "changed", "observed", "acted on")
+
+
+class _Sheet(NamedTuple):
+    number: int
+    diagram: Diagram
+    placement: Placement
+    drawing: Drawing
+
+
+class Figures:
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self._diagrams = [block.diagram for block in blocks if isinstance(block, Picture)]
+        lines = (line for b in blocks if isinstance(b, Chain) for line in b.lines)
+        self._cuts = sum(bool(single.needs) for line in lines for single in line.folded or [line])
+        self._sheets: dict[Graph, _Sheet | None] = {}
+        self._sent: set[int] = set()
+        self.scripted = False
+
+    def picture(self, picture: Picture) -> str:
+        sheet = self._sheet(picture.diagram)
+        if sheet is None:
+            return f'<p class="note">{too_large(picture.diagram)}</p>'
+        self._sent.add(sheet.number)
+        drawn = svg(
+            sheet.drawing,
+            picture.diagram,
+            marks.of_picture(sheet.drawing, picture),
+            picture.caption or "The causal diagram",
+            f'data-sheet="{sheet.number}"',
+        )
+        key = [_key(i % marks.COLOURS, text(label)) for i, (label, _) in enumerate(picture.groups)]
+        caption = " ".join(filter(None, [text(picture.caption), *key]))
+        return f"<figure>{drawn}{caption and f'<figcaption>{caption}</figcaption>'}</figure>"
+
+    def cut_graph(self, graph: Graph, line: Line) -> str:
+        """The graph of a step's side condition: a copy if that is small, else made on demand."""
+        if line.needs is None or graph.nodes.bit_count() > _MOST_NODES_CUT:
+            return ""
+        sheet = self._sheet(Diagram(graph))
+        if sheet is None:
+            return ""
+        number, diagram, _, drawing = sheet
+        letters = marks.of_step(drawing, line.needs, line.open_path)
+        roles = zip(_ROLES, marks.roles(line.needs), strict=True)
+        key = " ".join(_key(i, role) for i, (role, names) in enumerate(roles) if names)
+        caption, label = f"<figcaption>{key}</figcaption>", "The graph with the cut edges faded"
+        small = len(letters) <= min(_MOST_COPIED, _MOST_IN_COPIES / self._cuts)
+        if small or (line.open_path and self._cuts * len(letters) <= 4 * _MOST_IN_COPIES):
+            drawn = svg(drawing, diagram, letters, label)
+            return f'<figure class="{"beside" if small else "below"}">{drawn}{caption}</figure>'
+        original = ""
+        if number not in self._sent:
+            self._sent.add(number)
+            drawn = svg(drawing, diagram, "", label, f'data-sheet="{number}"')
+            original = f"<div hidden>{drawn}</div>"
+        self.scripted = True
+        return (
+            f'{original}<details class="below" data-of="{number}" data-marks="{letters}">'
+            f"<summary>Cut graph</summary><figure>{caption}</figure></details>"
+        )
+
+    def _sheet(self, diagram: Diagram) -> _Sheet | None:
+        if diagram.graph not in self._sheets:
+            self._sheets[diagram.graph] = self._laid_out(diagram)
+        return self._sheets[diagram.graph]
+
+    def _laid_out(self, diagram: Diagram) -> _Sheet | None:
+        """A graph whose nodes are all in one of the page's pictures leaves them where they are."""
+        graph = diagram.graph
+        names = set(graph.named(graph.nodes))
+        shown = any(diagram is other for other in self._diagrams)
+        others = [] if shown else [self._sheet(other) for other in self._diagrams]
+        for sheet in filter(None, [*others, *self._sheets.values()]):
+            boxes, known = sheet.placement.boxes, sheet.diagram.graph
+            same_edges = (known.parents, known.siblings) == (graph.parents, graph.siblings)
+            if names == boxes.keys() and known.names == graph.names and same_edges:
+                return sheet
+            if not shown and names <= boxes.keys():
+                placement: Placement | None = sheet.placement
+                break
+        else:
+            placement = place(graph, diagram.positions)
+        return placement and _Sheet(len(self._sheets), diagram, placement, route(graph, placement))
+
+
+def _key(colour: int, label: str) -> str:
+    return f'<span class="key" data-m="{colour}">{label}</span>'

@@ -1,0 +1,142 @@
+"""HTML: a page that needs no network, or a fragment of which a notebook may hold many."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path as File
+
+from docalc.rendering.blocks import (
+    Block,
+    Chain,
+    Definitions,
+    Equation,
+    Heading,
+    Inline,
+    Line,
+    NodeSet,
+    Paragraph,
+    Picture,
+    Shown,
+    Table,
+)
+from docalc.rendering.document import Document
+from docalc.rendering.figures import Figures
+from docalc.rendering.mathml import MathML
+from docalc.rendering.notation import Piece
+from docalc.rendering.svg import text
+from docalc.rendering.wording import comment, explanation
+from docalc_rules.expressions import Symbol, parts
+from docalc_rules.graph import Graph
+from docalc_rules.separation import Path, Separation
+
+_MOST_LINES_EXPLAINED = 400  # A longer proof has no sentences, and its folded lines do not open.
+_PAGE = """<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<link rel="icon" href="data:,">
+<style>
+{style}</style>
+</head>
+<body>
+<main class="docalc">
+{body}
+</main>
+</body>
+</html>"""
+
+
+def write(document: Document) -> str:
+    writer = HTML(document)
+    body = "\n".join(map(writer.block, document.blocks))
+    if writer.figures.scripted:
+        body += f"\n<script>\n{_asset('cuts.js')}</script>"
+    if document.style.standalone is False:
+        # The last two classes keep a notebook's MathJax away from any $ in a user's name.
+        opening = '<div class="docalc tex2jax_ignore mathjax_ignore">'
+        return f"{opening}\n<style>\n{_asset('result.css')}</style>\n{body}\n</div>"
+    title = next((b.text for b in document.blocks if isinstance(b, Heading)), "docalc")
+    return _PAGE.format(
+        title=text(title), style=_asset("page.css") + _asset("result.css"), body=body
+    )
+
+
+def _asset(name: str) -> str:
+    return File(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+class HTML(MathML):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.figures = Figures(document.blocks)
+        self._first = document.blocks[0] if document.blocks else None
+        lines = sum(len(block.lines) for block in document.blocks if isinstance(block, Chain))
+        self._explains = lines <= _MOST_LINES_EXPLAINED
+
+    def block(self, block: Block) -> str:
+        match block:
+            case Heading(words):
+                level = 1 + (block is not self._first) + 2 * (self.style.standalone is False)
+                return f"<h{level}>{text(words)}</h{level}>"
+            case Paragraph(inlines):
+                return f"<p>{self._prose(inlines)}</p>"
+            case Equation(left, right):
+                sides = f"{self.flowing(self.pieces(left), True)} {self._equals(right)}"
+                return f'<div class="equation formula">{sides}</div>'
+            case Chain(graph, left, lines, title):
+                heading = title and f'<p class="title">{text(title)}</p>'
+                start = f'<div class="formula">{self.flowing(self.pieces(left), True)}</div>'
+                return f"<section>{heading}{start}{self._lines(graph, lines)}</section>"
+            case Table(header, rows):
+                head = "".join(f"<th>{text(title)}</th>" for title in header)
+                cells = ("".join(f"<td>{self._prose([c])}</td>" for c in row) for row in rows)
+                body = "".join(f"<tr>{row}</tr>" for row in cells)
+                table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+                return f'<div class="table">{table}</div>'
+            case Picture():
+                return self.figures.picture(block)
+            case Definitions(sets):
+                items = (f"Let {self._listing(self.definition(*entry))}." for entry in sets)
+                return f'<p class="note">{"<br>".join(items)}</p>'
+
+    def _listing(self, markup: str) -> str:
+        """A list, which may wrap after any comma."""
+        return f"<math>{markup.replace(self.sign(', '), '<mtext>,</mtext></math> <math>')}</math>"
+
+    def _prose(self, inlines: Iterable[Inline]) -> str:
+        return "".join(map(self._part, inlines))
+
+    def _part(self, part: Inline) -> str:
+        if isinstance(part, str):
+            return text(part)
+        if isinstance(part, NodeSet):
+            return self._listing(self.inline(part))
+        if isinstance(part, Symbol | Separation):
+            return f"<math>{self.inline(part)}</math>"
+        return self.flowing(self.path(part) if isinstance(part, Path) else self.pieces(part))
+
+    def _equals(self, formula: Shown, line: Line | None = None) -> str:
+        new = parts(line.step.after) if line and line.step else ((), ())
+        first, *rest = self.pieces(formula, (*new[0], *new[1]))
+        return self.flowing([Piece(self.sign("=")), first, *rest], True)
+
+    def _lines(self, graph: Graph, lines: Iterable[Line]) -> str:
+        return "<ol>\n" + "\n".join(self._line(graph, line) for line in lines) + "\n</ol>"
+
+    def _line(self, graph: Graph, line: Line) -> str:
+        reason = line.reason and f"<b>{text(line.reason)}</b>"
+        if line.needs:
+            reason += f" <math>{self.condition(line.needs)}</math>"
+        shown = [f'<div class="formula">{self._equals(line.formula, line)}</div>']
+        notes = [("why", reason), ("remark", self._prose(comment(line)))]
+        if self._explains:
+            notes.insert(1, ("why", self._prose(explanation(line))))
+        shown += [f'<p class="{kind}">{note}</p>' for kind, note in notes if note]
+        after = self.figures.cut_graph(graph, line) if self._explains or line.open_path else ""
+        if line.folded and self._explains:
+            summary = f"<summary>The {len(line.folded)} steps</summary>"
+            after += f'<details class="below">{summary}{self._lines(graph, line.folded)}</details>'
+        status = line.status and f' class="{line.status}"'
+        return f"<li{status}><div>{''.join(shown)}</div>{after}</li>"
