@@ -1,0 +1,96 @@
+"""Verify a claim or a worked derivation: prove it, or refute it, line by line."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from docalc.errors import InputError
+from docalc.queries import Formula
+from docalc.reading import read_data, read_graph, working_graph
+from docalc.reading.problems import with_defaults
+from docalc.reading.worked import WorkedChain, read_worked
+from docalc.verification.marking import Marker
+from docalc.verification.report import Verification
+from docalc_rules.checker import Lemma, Step, check_equation, gives, unavailable
+from docalc_rules.expressions import Expression, Term, names, terms
+
+__all__ = ["Verification", "verify"]
+
+
+def verify(
+    graph: object, claim: str | None = None, data: Iterable[str] | str | None = None
+) -> Verification:
+    """Decide whether `claim`, one equation or a whole derivation, holds in every positive model.
+
+    `data` bear only on whether a true right side is an identification. For `example:NAME` the
+    claim may be left out: it is then the published formula.
+    """
+    claim, data = with_defaults(graph, claim, data, claim=True)
+    diagram = read_graph(graph)
+    if claim is None:
+        raise InputError("claim: there is none. Give one, such as P(Y | do(X)) = P(Y | X).")
+    chains = read_worked(claim, diagram)
+    sources = read_data(diagram, data)
+    formulas = [f for left, lines in chains for f in (left, *(line.formula for line in lines))]
+    working = working_graph(diagram, formulas)
+    reductions = {}
+    if beyond := [formula for formula in formulas if not isinstance(formula, Expression)]:
+        from docalc.verification.worlds import reduce_all
+
+        reductions = reduce_all(diagram, working, beyond)
+    marker = Marker(working, {formula: r.expression for formula, r in reductions.items()})
+    uses = marker.substitutions(chains)
+    marked = marker.mark(chains, uses)
+    main = _conclusion(chains, uses)
+    proof = [lemma for lemma in marker.lemmas if lemma.steps]
+    missing = None
+    if theorem := marker.proved.get(main):
+        if not theorem.steps:
+            proof.append(theorem)
+        elif proof[-1] is not theorem:
+            proof.append(theorem._replace(steps=(Step("substitute", theorem.left, theorem.right),)))
+        if isinstance(right := marked[main].right, Expression):
+            missing = _missing(right, sources, marker.proved, main)
+    if proof:
+        check_equation(working, tuple(proof))
+    return Verification(
+        diagram, working, sources, marked, marked[main], tuple(proof), missing, reductions
+    )
+
+
+def _conclusion(chains: Sequence[WorkedChain], uses: Sequence[set[int]]) -> int:
+    """The last chain that no other substitutes, or has a term of as it would of a where entry."""
+    if len(chains) == 1:
+        return 0
+    used = set().union(*uses)
+    entries: dict[frozenset[str], list[tuple[int, Term]]] = {}
+    for number, (left, _) in enumerate(chains):
+        if isinstance(left, Term) and left.do:
+            entries.setdefault(names(left.do), []).append((number, left))
+    for left, lines in chains:
+        for term in _terms(lines[-1].formula):
+            alike = entries.get(names(term.do), ())
+            used.update(number for number, entry in alike if entry != left and gives(entry, term))
+    return max(set(range(len(chains))) - used, default=0)
+
+
+def _terms(formula: Formula) -> list[Term]:
+    return terms(formula) if isinstance(formula, Expression) else []
+
+
+def _missing(
+    right: Expression, data: Sequence[Term], proved: Mapping[int, Lemma], main: int
+) -> list[Term]:
+    """The terms that neither the data give, nor other true chains that rest on the data."""
+    sources = list(data)
+    waiting = [lemma for number, lemma in sorted(proved.items()) if number != main]
+    while missing := unavailable(right, sources):
+        count, entries, waiting = len(sources), waiting, []
+        for lemma in entries:
+            if isinstance(lemma.left, Term) and not unavailable(lemma.right, sources):
+                sources.append(lemma.left)
+            else:
+                waiting.append(lemma)
+        if len(sources) == count:
+            break
+    return list(dict.fromkeys(missing))

@@ -1,0 +1,142 @@
+"""Prove an equation: by one step, else part by part, else by folding both sides until they meet."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+from docalc.verification.products import Products
+from docalc.verification.sums import Folder
+from docalc.verification.terms import OutOfBudget, rule_between
+from docalc.verification.trails import Trail, apart, differences, law_of, signed
+from docalc_rules.checker import Lemma, Proof, _is_instance
+from docalc_rules.expressions import Expression, Sum, Term, free, names, same
+
+
+class Equations:
+    """Equations that may be substituted, each known by a number."""
+
+    def __init__(self) -> None:
+        self._by_left: dict[Hashable, list[tuple[int, Lemma]]] = {}
+
+    def add(self, number: int, left: Expression, right: Expression) -> None:
+        self._by_left.setdefault(_key(left), []).append((number, Lemma(left, (), right)))
+
+    def giving(self, one: Expression, other: Expression) -> Iterator[int]:
+        """Those of which `one = other` is an instance, in either direction."""
+        if self._by_left:
+            for left, right in ((one, other), (other, one)):
+                for number, lemma in self._by_left.get(_key(left), ()):
+                    if _is_instance(lemma, left, right):
+                        yield number
+
+
+def _key(expression: Expression) -> Hashable:
+    return type(expression), names(free(expression))
+
+
+class Found(NamedTuple):
+    """A chain from one side to the other, and the lemmas of its own that it substitutes."""
+
+    lemmas: list[Lemma]
+    trail: Trail
+
+    def proof(self, right: Expression | None = None) -> Proof:
+        return (*self.lemmas, self.trail.lemma(right))
+
+    def rules(self) -> list[str]:
+        """The rules used, in order and each once. Those of a lemma stand for its substitution."""
+        used = [move.rule for move in self.trail.moves]
+        used += [step.rule for lemma in self.lemmas for step in lemma.steps]
+        return [rule for rule in dict.fromkeys(used) if not (self.lemmas and rule == "substitute")]
+
+
+def prove(
+    products: Products, left: Expression, right: Expression, known: Equations | None = None
+) -> Found | None:
+    """Steps for the kernel to replay, or None if none are found within the budget."""
+    products.renew()
+    *_, innermost = differences(left, right)
+    folder = Folder(products, innermost)
+    try:
+        trail = _Prover(folder, known or Equations()).between(left, right)
+    except OutOfBudget:
+        return None
+    if trail is None:
+        return None
+    trail = trail.without_loops()
+    return Found([lemma.lemma() for lemma in folder.lemmas_of(trail)], trail)
+
+
+class _Prover:
+    def __init__(self, folder: Folder, known: Equations) -> None:
+        self.folder, self.products, self.known = folder, folder.products, known
+
+    def between(self, left: Expression, right: Expression) -> Trail | None:
+        if same(left, right):
+            return Trail(left)
+        if any(True for _ in self.known.giving(left, right)):
+            return Trail(left).rewrite("substitute", right)
+        if isinstance(left, Sum) and isinstance(right, Sum) and left.bound == right.bound:
+            if body := self.between(left.body, right.body):
+                return Trail(left).under(left, body)
+        else:
+            ours, theirs = apart(left, right)
+            if len(signed(ours)) < len(signed(left)):
+                rest = self.between(ours, theirs)
+                return Trail(left).swap(rest) if rest else None
+        if rule := self._rule(left, right):
+            return Trail(left).rewrite(rule, right)
+        paired = self._by_factors(left, right)
+        if paired and paired.length <= len(signed(left)):
+            return paired
+        return _shortest(paired, self._meet(left, right))
+
+    def _rule(self, left: Expression, right: Expression) -> str | None:
+        if isinstance(left, Term) and isinstance(right, Term):
+            return rule_between(left, right) if self.products.equal(left, right) else None
+        return law_of(left, right)
+
+    def _by_factors(self, left: Expression, right: Expression) -> Trail | None:
+        """Rewrite the factors that have an equal on the other side, then prove what is left."""
+        trail, waiting = Trail(left), signed(right)
+        if len(waiting) == len(signed(left)) == 1 and waiting[0][1] == 1:
+            return None
+        for factor, sign in signed(left):
+            for other in (other for other, side in waiting if side == sign):
+                if change := self._counterpart(factor, other):
+                    trail.swap(change, sign)
+                    waiting.remove((other, sign))
+                    break
+        rest = self.between(trail.end, right) if trail.moves else None
+        return trail.follow(rest) if rest else None
+
+    def _counterpart(self, factor: Expression, other: Expression) -> Trail | None:
+        self.products.spend()
+        if isinstance(factor, Term) and isinstance(other, Term):
+            equal = self.products.equal(factor, other)
+            return self.products.link(factor, other) if equal else None
+        alike = isinstance(factor, Sum) and isinstance(other, Sum) and factor.bound == other.bound
+        if alike or any(True for _ in self.known.giving(factor, other)):
+            return self.between(factor, other)
+        return None
+
+    def _meet(self, left: Expression, right: Expression) -> Trail | None:
+        """Fold both sides, and join them as they are or after making each a single term."""
+        products, folder = self.products, self.folder
+        ours = folder.fold(left, right if isinstance(right, Term) else None)
+        goal = ours.end if isinstance(ours.end, Term) else None
+        theirs = folder.fold(right, goal)
+        if products.normal(ours.end) != products.normal(theirs.end):
+            return None
+        near = products.collapse(ours.end, theirs.end if isinstance(theirs.end, Term) else None)
+        far = products.collapse(theirs.end, goal)
+        bridges = [products.equate(ours.end, theirs.end)]
+        if (near.moves or far.moves) and (middle := products.equate(near.end, far.end)):
+            bridges.insert(0, near.follow(middle).follow(far.reversed()))
+        bridge = _shortest(*bridges)
+        return bridge and Trail(left).follow(ours).follow(bridge).follow(theirs.reversed())
+
+
+def _shortest(*trails: Trail | None) -> Trail | None:
+    return min(filter(None, trails), key=lambda trail: trail.without_loops().length, default=None)
