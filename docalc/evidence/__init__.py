@@ -1,0 +1,6 @@
+"""What backs a "not identifiable": hedges, two models that no data tell apart, and repairs."""
+
+from docalc.evidence.faults import countermodel_fault, hedge_fault
+from docalc.evidence.report import Evidence, find_evidence
+
+__all__ = ["Evidence", "countermodel_fault", "find_evidence", "hedge_fault"]

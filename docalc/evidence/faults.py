@@ -1,0 +1,90 @@
+"""Check the evidence in a saved "not identifiable". Nothing in it is trusted, and ID is not run."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from docalc.errors import InputError
+from docalc.models import Model, TooLarge
+from docalc_rules.docalculus import rule2
+from docalc_rules.expressions import Symbol, Term, names
+from docalc_rules.graph import Graph, Nodes
+from docalc_rules.separation import separated
+
+NamedHedge = tuple[Sequence[str], Sequence[str]]  # The inner nodes, and all of them.
+
+
+def hedge_fault(
+    graph: Graph, query: Term, data: Sequence[Term], hedges: Sequence[NamedHedge]
+) -> str | None:
+    """Why `hedges` do not show that `data` leave `query` open; None if they do.
+
+    Once rule 2 has moved all the observations that it can (Shpitser and Pearl 2006), the query
+    needs the factor of each c-component of D, the ancestors of its other variables. One such
+    c-component must be acted on or hedged in every experiment (Kivva et al. 2022, 2023).
+    """
+    moved = {z for z in query.given if separated(graph, rule2(graph, query, frozenset([z]))[1])}
+    acted = graph.mask(names(query.do | moved))
+    relevant = graph.ancestors(graph.mask(names(query.symbols)) & ~acted, ~acted)
+    nodes = set(graph.named(graph.nodes))
+    outers, districts = [], graph.districts(relevant)
+    for number, sides in enumerate(hedges, 1):
+        if unknown := sorted(set().union(*sides) - nodes):
+            return f"hedge {number}: the graph has no variable {unknown[0]!r}"
+        inner, outer = map(graph.mask, sides)
+        if fault := _shape_fault(graph, inner, outer, acted, relevant):
+            return f"hedge {number}: {fault}"
+        outers.append(outer)
+        districts = [district for district in districts if district & inner]
+    experiments = [graph.mask(names(term.do)) for term in data]
+    unhedged = [z for z in experiments if all(z & outer for outer in outers)]
+    if any(all(z & district for z in unhedged) for district in districts):
+        return None
+    return "the hedges do not rule out every data term for one and the same c-component"
+
+
+def _shape_fault(graph: Graph, inner: Nodes, outer: Nodes, acted: Nodes, relevant: Nodes) -> str:
+    if inner & ~outer:
+        return "its inner nodes are not among its outer ones"
+    if len(graph.districts(inner)) != 1 or len(graph.districts(outer)) != 1:
+        return "its nodes are not joined by bidirected edges"
+    if graph.ancestors(inner, outer) != outer:
+        return "not all of its nodes lead to an inner one"
+    if not outer & acted:
+        return "it holds no action of the query"
+    if inner & ~relevant:
+        return "an inner node has no path to the query's outcomes that avoids the actions"
+    return ""
+
+
+def countermodel_fault(
+    graph: Graph, query: Term, data: Sequence[Term], models: Sequence[object]
+) -> str | None:
+    """Why `models`, in their JSON form, are no counterexample; None if they are one.
+
+    Values such as X=1 only name states, so terms are compared at all values.
+    """
+    if len(models) != 2:
+        return f"a counterexample has two models, not {len(models)}"
+    pair = [Model.from_list(nodes, graph, f"model {i}") for i, nodes in enumerate(models, 1)]
+    for number, model in enumerate(pair, 1):
+        if faults := model.faults(graph):
+            return f"model {number}: {faults[0]}"
+    nodes = set(graph.named(graph.nodes))
+    one, other = ({n.name: n.states for n in model.nodes if n.name in nodes} for model in pair)
+    if one != other:
+        return "the two models differ in their variables or states"
+
+    def agree(term: Term) -> bool:
+        kept = Term(*(frozenset(Symbol(s.name) for s in part if s.name in one) for part in term))
+        symbols = sorted(kept.symbols)
+        return not kept.outcome or pair[0].table(kept, symbols) == pair[1].table(kept, symbols)
+
+    try:
+        if not all(model.is_positive(list(one)) for model in pair):
+            return "a model is not positive"
+        if differing := [term for term in data if not agree(term)]:
+            return f"the two models differ on {differing[0]}"
+        return "the two models agree on the query" if agree(query) else None
+    except TooLarge as error:
+        raise InputError(f"counterexample: too large to check ({error}). Leave it out.") from None
