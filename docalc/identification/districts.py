@@ -32,19 +32,27 @@ class DistrictGuide:
         self.experiments = experiments_of(task)
         self.complete = self.experiments is not None
         self.budget = 10
+        self.plans: dict[Goal, Plan | None] = {}
         measured = task.goal.nodes
         for source in task.sources:
             measured |= source.y | source.x
         self.peeler = Peeler(task, project(task.graph, measured), clock)
 
     def plan(self, goal: Goal) -> Plan | None:
+        if goal not in self.plans:
+            self.plans[goal] = self._plan(goal)
+        return self.plans[goal]
+
+    def _plan(self, goal: Goal) -> Plan | None:
         if plan := self.peeler.direct(goal) or self.peeler.adjust(goal):
             return plan
         if self.experiments is None:
             return self.peeler.solve(goal)
         if not run_id(self.task.graph, goal, self.experiments).identifiable:
             return None
-        return cheapest(*(self._peeler(g).solve(goal) for g in self._pruned(goal, self.experiments)))
+        return cheapest(
+            *(self._peeler(g).solve(goal) for g in self._pruned(goal, self.experiments))
+        )
 
     def moves(self, goal: Goal) -> Iterator[Move]:
         return plausible(self.task.graph, goal, self.task.pinned, singles=0)
@@ -61,3 +69,16 @@ class DistrictGuide:
     def _peeler(self, graph: Graph) -> Peeler:
         sources = tuple(Goal(y & graph.nodes, x) for y, x, _ in self.task.sources)
         return Peeler(self.task._replace(graph=graph, sources=sources), graph, self.clock)
+
+
+class OpenGuide(DistrictGuide):
+    """For data that no complete method covers: try more moves, in the hope of goals with plans."""
+
+    name = "open"
+
+    def __init__(self, task: Task, clock: Clock) -> None:
+        super().__init__(task, clock)
+        self.budget = 20_000 // task.size
+
+    def moves(self, goal: Goal) -> Iterator[Move]:
+        return plausible(self.task.graph, goal, self.task.pinned, singles=4)

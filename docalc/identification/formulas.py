@@ -51,6 +51,19 @@ def estimand(run: Run, query: Term) -> tuple[Expression, tuple[tuple[Term, Expre
     return _spell(formula, naming), tuple(where)
 
 
+def c_factor(graph: Graph, factor: Factor) -> tuple[Term, Expression]:
+    """Q of the last set in the factor's chain, as a term and as a formula.
+
+    The formula may use conditionals of the c-factors earlier in the chain.
+    """
+    nodes, acted = factor.chain[-1], factor.experiment
+    for district in factor.chain[1::2]:
+        acted |= neighbours(graph.parents, district) & ~district
+    body = _c_factor(graph, factor, {})
+    naming = Naming.of(graph, taken=nodes | acted | _scope(body))
+    return naming.term(Goal(nodes, acted)), _spell(body, naming)
+
+
 def c_factor_terms(graph: Graph, district: Nodes, among: Nodes, acted: Nodes = 0) -> list[Goal]:
     """Lemma 2: Q[district] as conditionals of P(among | do(acted)), one for each run of nodes.
 

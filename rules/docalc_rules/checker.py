@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from docalc_rules.docalculus import RULES, StepError, side_condition
@@ -68,8 +67,8 @@ Proof = tuple[Lemma, ...]  # Each lemma may use those before it. The last is the
 
 
 def apply(step: Step, line: Expression) -> Expression:
-    if step.at >= 0:
-        for result in islice(rewrites(line, step.before, step.after), step.at, None):
+    for occurrence, result in enumerate(rewrites(line, step.before, step.after)):
+        if occurrence == step.at:
             return result
     raise StepError(f"{step.before} does not occur in {line}")
 
@@ -80,9 +79,8 @@ def check_equation(graph: Graph, proof: Proof, twin: Twin | None = None) -> None
         raise ProofError("the proof is empty")
     if twin and not _is_twin(graph, twin):
         raise ProofError(f"{twin.copy} is not a childless copy of {twin.original}")
-    number = 0
     for place, lemma in enumerate(proof):
-        line = lemma.left
+        line, number = lemma.left, 0
         try:
             _check_form(graph, line, twin)
             for step in lemma.steps:
@@ -91,7 +89,9 @@ def check_equation(graph: Graph, proof: Proof, twin: Twin | None = None) -> None
                 _check_form(graph, step.after, twin)
                 _check_step(graph, step, proof[:place], twin)
         except StepError as error:
-            raise ProofError(f"step {number}: {error}") from None
+            raise ProofError(f"step {number} from {lemma.left}: {error}") from None
+        except RecursionError:
+            raise ProofError(f"step {number} from {lemma.left}: the sums nest too deeply") from None
         if not same(line, lemma.right):
             raise ProofError(f"the steps from {lemma.left} end in {line}, not in {lemma.right}")
 
@@ -144,7 +144,7 @@ def _check_step(graph: Graph, step: Step, earlier: Iterable[Lemma], twin: Twin |
     if rule in LAWS:
         valid = any(LAWS[rule](*sides) for sides in both_ways)
     elif rule == "substitute":
-        valid = any(_is_instance(lemma, *sides) for lemma in earlier for sides in both_ways)
+        valid = any(is_instance(lemma, *sides) for lemma in earlier for sides in both_ways)
     elif rule == "consistency" and twin:
         valid = any(_is_consistency(twin, *sides) for sides in both_ways)
     else:
@@ -173,7 +173,7 @@ def _check_form(graph: Graph, expression: Expression, twin: Twin | None) -> None
                 raise StepError(f"the graph has no variable {name!r}")
 
 
-def _is_instance(lemma: Lemma, left: Expression, right: Expression) -> bool:
+def is_instance(lemma: Lemma, left: Expression, right: Expression) -> bool:
     """Is `left = right` the lemma, at other values of its free variables?"""
     if type(left) is not type(lemma.left) or type(right) is not type(lemma.right):
         return False

@@ -45,7 +45,9 @@ def search_tables(task: Task, clock: Clock, budget: int | None) -> Outcome:
     if not tables.close():
         return Outcome(None, tables.name, exhausted=True)
     shortest = len(kept) <= exact.MOST_VARIABLES and not tables.inverted
-    found = search(exact.ExactGuide(small, clock) if shortest else tables, small.goal, clock, budget)
+    found = search(
+        exact.ExactGuide(small, clock) if shortest else tables, small.goal, clock, budget
+    )
     if small.graph is not task.graph and found.plan:
         wide = [1 << old for old in kept]
         found = found._replace(

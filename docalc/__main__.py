@@ -1,0 +1,5 @@
+import sys
+
+from docalc.cli import main
+
+sys.exit(main())

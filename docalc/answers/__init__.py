@@ -1,0 +1,1 @@
+"""Answers to identification questions: how they are found, shown and logged."""

@@ -1,0 +1,27 @@
+"""Replay a saved proof log: a derivation, a verified claim, a hedge or a counterexample."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from docalc.checking import check
+from docalc.cli import common
+from docalc.reading import read_text
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("log", metavar="PROOF.json", help="a file, or - for standard input")
+    parser.add_argument("--smt", action="store_true", help="have z3 decide each side condition too")
+    parser.add_argument(
+        "--save-smt", metavar="FILE", type=Path, help="as --smt, and save the SMT-LIB script"
+    )
+    common.add_output(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    text = read_text(0, "stdin") if args.log == "-" else read_text(args.log)
+    result = check(text, smt=args.smt or bool(args.save_smt))
+    if args.save_smt and result.verdict == "valid":
+        common.write(result.to_smt(), args.save_smt)
+    return common.show(result, args)

@@ -1,0 +1,103 @@
+"""What the commands share: arguments, output and exit statuses."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from docalc.errors import InputError
+from docalc.result import Result
+
+YES, NO, UNDECIDED = 0, 1, 3
+STATUS = {
+    **dict.fromkeys(("identifiable", "proved", "valid", "repairable"), YES),
+    **dict.fromkeys(("not identifiable", "not derivable", "refuted", "invalid"), NO),
+    "not repairable": NO,
+    **dict.fromkeys(("unknown", "unproved"), UNDECIDED),
+}
+FORMATS = ("text", "json", "latex", "markdown", "html")
+_SUFFIXES = {".json": "json", ".tex": "latex", ".md": "markdown", ".qmd": "markdown"}
+_SUFFIXES |= {".html": "html", ".htm": "html"}
+
+
+def add_graph(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "graph",
+        metavar="GRAPH",
+        help="a file, - for standard input, an example's name, or text such as 'X -> Y; X <-> Y'",
+    )
+
+
+def add_problem(
+    parser: argparse.ArgumentParser,
+    question: str = "a term such as 'P(Y | do(X))' (default: from the exposure and outcome)",
+) -> None:
+    """GRAPH, QUESTION and --data."""
+    add_graph(parser)
+    parser.add_argument("question", metavar="QUESTION", nargs="?", help=question)
+    parser.add_argument(
+        "--data",
+        metavar="TERM",
+        action="append",
+        help="a distribution at hand; repeat for each (default: the joint of the observed nodes)",
+    )
+
+
+def add_output(parser: argparse.ArgumentParser) -> None:
+    """--format, -o and the style options."""
+    group = parser.add_argument_group("output")
+    group.add_argument("--format", choices=FORMATS, help="default: by the suffix of FILE, or text")
+    group.add_argument("-o", "--output", metavar="FILE", type=Path, help="write to a file")
+    group.add_argument(
+        "--detail", choices=("auto", "full", "folded"), help="every step, or patterns in one line"
+    )
+    group.add_argument("--notation", choices=("do", "subscript", "hat"), help="of actions")
+    group.add_argument("--lower-case", action="store_const", const=True, help="write p(y | do(x))")
+    group.add_argument("--width", type=int, metavar="COLUMNS", help="where long lines break")
+    group.add_argument(
+        "--standalone",
+        action=argparse.BooleanOptionalAction,
+        help="a whole document, or a fragment (default: whole for HTML, a fragment for LaTeX)",
+    )
+
+
+def show(result: Result, args: argparse.Namespace) -> int:
+    """Write the result as `add_output`'s options ask, and return the exit status."""
+    form = args.format or _SUFFIXES.get(args.output.suffix.lower() if args.output else "", "text")
+    options = ("detail", "notation", "lower_case", "standalone", "width")
+    style = {name: value for name in options if (value := getattr(args, name)) is not None}
+    text = result.to_json() if form == "json" else getattr(result, f"to_{form}")(**style)
+    write(text, args.output)
+    return STATUS.get(result.verdict, YES)
+
+
+def write(text: str, path: Path | None) -> None:
+    """Print the text, or put it in a file."""
+    text = text.rstrip("\n") + "\n"
+    if path is None or str(path) == "-":
+        sys.stdout.write(text)
+    else:
+        save(text.encode("utf-8", "backslashreplace"), path)
+
+
+def save(content: bytes, path: Path) -> None:
+    """Replace a file in one step, so that a failure leaves the old one whole."""
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(content)  # A device or a pipe cannot be replaced.
+            return
+        target = path.resolve()
+        draft = target.with_name(f".docalc-{os.getpid()}.tmp")
+        try:
+            draft.write_bytes(content)
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"{path}: cannot write the file: {error.strerror}.") from None

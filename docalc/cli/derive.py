@@ -1,0 +1,32 @@
+"""Find an estimand for a query, with a short derivation that the kernel has checked."""
+
+from __future__ import annotations
+
+import argparse
+
+from docalc.api import derive
+from docalc.cli import common
+from docalc.reading.graphs import graph_argument
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    common.add_problem(parser)
+    search = parser.add_argument_group("search")
+    search.add_argument("--budget", type=int, metavar="GOALS", help="goals to consider at most")
+    search.add_argument("--time-limit", type=float, metavar="SECONDS", help="stop by then")
+    search.add_argument("--unaided", action="store_true", help="use no plan of ID's up to 14 nodes")
+    search.add_argument("--trace", action="store_true", help="show the goals that were expanded")
+    common.add_output(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    answer = derive(
+        graph_argument(args.graph),
+        args.question,
+        args.data,
+        budget=args.budget,
+        time_limit=args.time_limit,
+        unaided=args.unaided,
+        trace=args.trace,
+    )
+    return common.show(answer, args)

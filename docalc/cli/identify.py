@@ -1,0 +1,20 @@
+"""Run the ID algorithm alone: an estimand or a hedge, with no derivation."""
+
+from __future__ import annotations
+
+import argparse
+
+from docalc.api import identify
+from docalc.cli import common
+from docalc.reading.graphs import graph_argument
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    common.add_problem(parser)
+    parser.add_argument("--explain", action="store_true", help="show the run, lemma by lemma")
+    common.add_output(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    graph = graph_argument(args.graph)
+    return common.show(identify(graph, args.question, args.data, explain=args.explain), args)
