@@ -1,5 +1,6 @@
 """Replay saved proof logs."""
 
-from docalc.checking.replay import Check, check
+from docalc.checking.replay import check
+from docalc.checking.result import Check
 
 __all__ = ["Check", "check"]

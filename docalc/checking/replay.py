@@ -2,44 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
-
 from docalc.answers.answer import IDENTIFIABLE, NOT_IDENTIFIABLE
 from docalc.answers.solving import entries_of
 from docalc.checking.log import Log, read_expression, read_lemmas, read_log
+from docalc.checking.result import Check
 from docalc.errors import InputError
 from docalc.problem import Problem
 from docalc.queries import Counterfactual, PolicyEffect
 from docalc.reading import read_graph, read_logged, working_graph
-from docalc.rendering.blocks import Block, Equation, Heading, Inline, Paragraph, Style
-from docalc.result import Result
-from docalc_rules.checker import Lemma, Proof, ProofError, check_identification
+from docalc.rendering.blocks import Block, Equation, Inline, Paragraph
+from docalc_rules.checker import Lemma, ProofError, check_identification
 from docalc_rules.expressions import Term
-from docalc_rules.graph import Graph
-
-
-@dataclass(repr=False, eq=False)
-class Check(Result):
-    """`reason` says what was checked or, for "invalid", what is wrong."""
-
-    verdict: str
-    reason: str
-    statement: tuple[Block, ...] = ()
-    graph: Graph | None = None
-    proof: Proof = ()
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"verdict": self.verdict, "reason": self.reason}
-
-    def to_smt(self) -> str:
-        """The side conditions of the replayed steps, as an SMT-LIB script."""
-        from docalc.checking.smt import smt_script
-
-        return smt_script(self.graph or Graph.of((), ()), self.proof)
-
-    def present(self, style: Style) -> list[Block]:
-        return [Heading(self.verdict.capitalize()), *self.statement, Paragraph([self.reason])]
 
 
 def check(text: str, *, smt: bool = False) -> Check:
@@ -59,11 +32,18 @@ def check(text: str, *, smt: bool = False) -> Check:
 
 
 def _replay(log: Log) -> Check:
-    if log.verdict == IDENTIFIABLE:
-        return _derivation(log, _problem(log))
-    if log.verdict == NOT_IDENTIFIABLE:
-        return _refusal(log, _problem(log))
-    raise ProofError(f"the verdict {log.verdict!r} comes with nothing that can be checked")
+    if log.verdict in ("proved", "refuted"):
+        from docalc.checking.claims import replay_claim
+
+        return replay_claim(log)
+    if log.verdict not in (IDENTIFIABLE, NOT_IDENTIFIABLE):
+        raise ProofError(f"the verdict {log.verdict!r} comes with nothing that can be checked")
+    problem = _problem(log)
+    if not isinstance(problem.query, Term):
+        from docalc.checking.counterfactuals import replay_counterfactual
+
+        return replay_counterfactual(log, problem)
+    return (_derivation if log.verdict == IDENTIFIABLE else _refusal)(log, problem, problem.query)
 
 
 def _problem(log: Log) -> Problem:
@@ -76,9 +56,8 @@ def _problem(log: Log) -> Problem:
     return Problem(diagram, working_graph(diagram, (query, *sources)), query, sources)
 
 
-def _derivation(log: Log, problem: Problem) -> Check:
-    graph, query = problem.diagram.graph, problem.query
-    assert isinstance(query, Term)
+def _derivation(log: Log, problem: Problem, query: Term) -> Check:
+    graph = problem.diagram.graph
     lemmas, steps = read_lemmas(log, graph)
     estimand = read_expression(log.estimand or "", graph, "estimand")
     proof = (*lemmas, Lemma(query, steps, estimand))
@@ -93,11 +72,11 @@ def _derivation(log: Log, problem: Problem) -> Check:
     return Check("valid", reason, tuple(statement), graph, proof)
 
 
-def _refusal(log: Log, problem: Problem) -> Check:
+def _refusal(log: Log, problem: Problem, query: Term) -> Check:
     from docalc.evidence import countermodel_fault, hedge_fault
 
-    _, graph, query, data = problem
-    if log.hedges is None or not isinstance(query, Term):
+    graph, data = problem.graph, problem.data
+    if log.hedges is None:
         raise ProofError("the log holds no hedge")
     fault = hedge_fault(graph, query, data, [(h.inner, h.outer) for h in log.hedges])
     reason = "The hedge is in the graph."
