@@ -34,7 +34,7 @@ def export(diagram: Diagram, form: str) -> str:
 
 
 def to_networkx(diagram: Diagram) -> nx.MultiDiGraph[str]:
-    """Latent nodes follow DoWhy (observed="no"), and <-> causaleffect (two edges described as U)."""
+    """As in DoWhy, latent is observed="no"; as in causaleffect, <-> is two edges marked U."""
     import networkx as nx
 
     graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()

@@ -60,7 +60,9 @@ def _in_full(case: Example) -> list[Block]:
         Picture(diagram),
         Paragraph([f"Graph: {case.graph}"]),
         Paragraph(["Data: ", *[part for term in data for part in ("; ", term)][1:]]),
-        Paragraph(["Query: ", query, f". Can the data answer it? {answer_word(case.identifiable)}"]),
+        Paragraph(
+            ["Query: ", query, f". Can the data answer it? {answer_word(case.identifiable)}"]
+        ),
         Paragraph([f"Source: {case.source}. {case.note}".strip()]),
     ]
     if case.formula:

@@ -11,7 +11,9 @@ from docalc.reading.vocabulary import Vocabulary
 class Cursor:
     """A place in a list of tokens, whose text stops at `end`."""
 
-    def __init__(self, source: Source, vocabulary: Vocabulary, tokens: list[Token], end: int) -> None:
+    def __init__(
+        self, source: Source, vocabulary: Vocabulary, tokens: list[Token], end: int
+    ) -> None:
         self.source, self.vocabulary = source, vocabulary
         self.tokens = [*tokens]
         while self.tokens and self.tokens[-1].kind in (".", ",", ";"):  # The sentence's own.
@@ -56,5 +58,3 @@ class Cursor:
             return self.error(f"the command {text} is not known. Write it out, or define it.")
         found = "the end of the formula" if kind == "end" else shown(text)
         return self.error(f"expected {wanted}, but found {found}.")
-
-

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from math import isfinite
+from typing import Any
 
 from docalc import limits
 from docalc.diagram import Diagram
@@ -101,13 +102,13 @@ class Draft:
 
     def _place(self, name: str, position: object) -> None:
         """A position only helps pictures, so one that cannot be read is left out."""
+        pair: Any = position.rstrip("!").split(",") if isinstance(position, str) else position
         try:
-            x, y = position.rstrip("!").split(",") if isinstance(position, str) else position  # type: ignore[misc]
-            point = float(x), float(y)
+            x, y = map(float, pair)
         except (TypeError, ValueError, OverflowError):
             return
-        if isfinite(sum(point)):
-            self.positions[name] = point
+        if isfinite(x + y):
+            self.positions[name] = x, y
 
     def _split_populations(self, place: str) -> dict[str, tuple[str, ...]]:
         """Give each difference its own marker.
@@ -154,7 +155,12 @@ def _as_drawn(tail: str, head: str, attributes: Attributes) -> str:
         return "->"
     way, at_tail, at_head, style = (
         str(attributes.get(key, default)).strip('"')
-        for key, default in (("dir", "forward"), ("arrowtail", ""), ("arrowhead", ""), ("style", ""))
+        for key, default in (
+            ("dir", "forward"),
+            ("arrowtail", ""),
+            ("arrowhead", ""),
+            ("style", ""),
+        )
     )
     edge = f"the edge {shown(tail)} -> {shown(head)}"
     if way not in ("forward", "back", "both", "none"):

@@ -24,10 +24,19 @@ def read_gml(source: Source) -> Diagram:
     import networkx as nx
 
     # X -> Y beside X <-> Y is two edges, whether or not the file calls itself a multigraph.
-    text = re.sub(r'(?m)^(\s*+graph\s*+\[)|(?<!\S)multigraph\s+\d(?=\s)', _as_multigraph, source.text)
+    text = re.sub(
+        r"(?m)^(\s*+graph\s*+\[)|(?<!\S)multigraph\s+\d(?=\s)", _as_multigraph, source.text
+    )
     try:
-        graph: Any = nx.parse_gml(text, label=None)
-    except (nx.NetworkXError, RecursionError, AttributeError, IndexError, TypeError, ValueError) as error:
+        graph: Any = nx.parse_gml(text, label="id")
+    except (
+        nx.NetworkXError,
+        RecursionError,
+        AttributeError,
+        IndexError,
+        TypeError,
+        ValueError,
+    ) as error:
         raise InputError(f"{source.place}: this is not valid GML: {str(error)[:200]}.") from None
     if graph.edges and not graph.is_directed():
         raise InputError(
@@ -85,7 +94,9 @@ def read_graphml(source: Source) -> Diagram:
                 defaults[kind][names[key.get("id")]] = value.strip()
 
     def attributes(element: Element, kind: str) -> dict[str, object]:
-        data = ((item.get("key", ""), (item.text or "").strip()) for item in element.findall("{*}data"))
+        data = (
+            (item.get("key", ""), (item.text or "").strip()) for item in element.findall("{*}data")
+        )
         return defaults[kind] | {names.get(key, key): text for key, text in data if text}
 
     directed = "false" if graphs[0].get("edgedefault") == "undirected" else "true"

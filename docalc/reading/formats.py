@@ -13,7 +13,7 @@ _START = re.compile(
     r"""\s*+(?:\#.*+\s*+)*+(?:
         (?P<sections><NODES>|<EDGES>)
       | (?P<graphml><[?!A-Za-z])
-      | (?P<gml>(?:(?:Creator|Version)\s.*+\s*+)*+graph\s*+\[)
+      | (?P<gml>(?:(?:Creator|Version)\s.*+\s*+)*+graph\s*+\[\s*+(?:\#|\w++\s*+[^],=]))
       | (?P<json>\{\s*+"[^"]*+"\s*+:)
       | (?P<pairs>\[|\()
       | (?P<legacy>[^\s>]++[ ]++[1EOAU]++[ ]++@-?\d)

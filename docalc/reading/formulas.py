@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from docalc.diagram import Diagram
 from docalc.errors import InputError
 from docalc.queries import Counterfactual, Formula, PolicyEffect
+from docalc.reading.plain import whole_term
 from docalc.reading.scopes import Scopes, is_paired, unshadowed
 from docalc.reading.source import source_of
 from docalc.reading.syntax import FormulaParser, Group
@@ -23,7 +24,8 @@ def read_formula(text: str, diagram: Diagram, place: str = "query") -> Formula:
 
 def read_logged(text: str, graph: Graph, place: str) -> Formula:
     """The inverse of `str`: names and values are taken as written, and no symbol is renamed."""
-    return _whole(_parser(text, Vocabulary(Diagram(graph), literal=True), place))
+    vocabulary = Vocabulary(Diagram(graph), literal=True)
+    return whole_term(text, vocabulary.nodes) or _whole(_parser(text, vocabulary, place))
 
 
 def read_terms(text: str, diagram: Diagram, place: str) -> list[Term]:

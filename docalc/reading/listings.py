@@ -26,9 +26,8 @@ def read_pairs(source: Source) -> Diagram:
         raise InputError(
             f'{source.place}: expected a list of edges, such as [("X", "Z"), ("Z", "Y")].'
         ) from None
-    whole = len(edges) == 1 and isinstance(edges[0], list | tuple)
-    nested = whole and all(isinstance(edge, list | tuple) for edge in edges[0])
-    return read_object(edges[0] if nested else edges, source.place)
+    whole = len(edges) == 1 and (isinstance(edges[0], list) or source.text.count("(") > 1)
+    return read_object(edges[0] if whole else edges, source.place)
 
 
 def read_json(source: Source) -> Diagram:
@@ -62,7 +61,9 @@ def read_json(source: Source) -> Diagram:
 def _json_node(draft: Draft, node: Any) -> None:
     match node:
         case {"name": str(name), "type": "basic" | "latent" as kind, "metadata": dict(drawn)}:
-            draft.add_node(name, {"latent": kind == "latent", "pos": (drawn.get("x"), drawn.get("y"))})
+            draft.add_node(
+                name, {"latent": kind == "latent", "pos": (drawn.get("x"), drawn.get("y"))}
+            )
         case {"name": str(name), "type": kind} if kind not in ("basic", "latent"):
             raise InputError(f"the node {shown(name)} has the unknown type {shown(str(kind))}.")
         case {"name": str(name), "type": kind}:

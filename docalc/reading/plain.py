@@ -7,7 +7,14 @@ from collections.abc import Container
 
 from docalc_rules.expressions import NONE, Symbol, Symbols, Term
 
-PLAIN_TERM = re.compile(r"P\(([\w', ]++)(?:\| *+(?:do\(([\w', ]++)\) *+(?:,|(?=\))))?([\w', ]*+))?\)")
+PLAIN_TERM = re.compile(
+    r"P\(([\w', ]++)(?:\| *+(?:do\(([\w', ]++)\) *+(?:,|(?=\))))?([\w', ]*+))?\)"
+)
+
+
+def whole_term(text: object, nodes: Container[str]) -> Term | None:
+    match = PLAIN_TERM.fullmatch(text) if isinstance(text, str) else None
+    return plain_term(match, nodes) if match else None
 
 
 def plain_term(match: re.Match[str], nodes: Container[str]) -> Term | None:

@@ -9,7 +9,7 @@ from docalc.errors import InputError
 from docalc.problem import Problem
 from docalc.queries import Counterfactual, Formula, PolicyEffect, Query, mentioned
 from docalc.reading.graphs import EXAMPLE, read_graph
-from docalc.reading.plain import PLAIN_TERM, plain_term
+from docalc.reading.plain import whole_term
 from docalc_rules.expressions import NONE, Symbol, Term
 from docalc_rules.graph import Graph
 from docalc_search.projection import project
@@ -54,7 +54,7 @@ def read_data(diagram: Diagram, data: Data = None) -> tuple[Term, ...]:
         data = [data]
     found: list[Term] = []
     for number, text in enumerate(data, 1):
-        if term := _plain(text, diagram):
+        if term := whole_term(text, diagram.graph.index):
             found.append(term)
         else:
             from docalc.reading.formulas import read_terms
@@ -74,13 +74,8 @@ def working_graph(diagram: Diagram, formulas: Iterable[Formula]) -> Graph:
     return project(graph, graph.nodes & ~graph.mask(hidden))
 
 
-def _plain(text: object, diagram: Diagram) -> Term | None:
-    match = PLAIN_TERM.fullmatch(text) if isinstance(text, str) else None
-    return plain_term(match, diagram.graph.index) if match else None
-
-
 def _read_query(text: str, diagram: Diagram) -> Query:
-    if term := _plain(text, diagram):
+    if term := whole_term(text, diagram.graph.index):
         return term
     from docalc.reading.formulas import read_formula
 

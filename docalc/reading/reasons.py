@@ -25,7 +25,9 @@ _PHRASES = {
 _PROBABILITY = re.compile(
     r"probabilit|bayes|chain|product rule|sum rule|margin|conditioning|algebra|cancel|axiom"
 )
-_TYPESETTING = re.compile(r"\\(?:text\w*|mbox|mathrm|tag\*?)\s*\{|\\(?:small|footnotesize|q?quad)|[$&]")
+_TYPESETTING = re.compile(
+    r"\\(?:text\w*|mbox|mathrm|tag\*?)\s*\{|\\(?:small|footnotesize|q?quad)|[$&]"
+)
 
 
 def rule_in(reason: str) -> str | None:

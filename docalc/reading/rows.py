@@ -21,14 +21,14 @@ _NOT_MATHS = re.compile(
 )
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _DISPLAY = re.compile(
-    rf"""{_QUOTED} | \\[\\$]
+    rf"""{_QUOTED} | \\[\\$"]
       | \\begin\{{({_MATHS}\*?)\}}(?:\{{[lcr\d ]+\}})?(?P<a>.*?)(?:\\end\{{\1\}}|\Z)
       | \$\$(?P<b>(?:[^\\]|\\.)*?)(?:\$\$|\Z) | \\\[(?P<c>(?:[^\\]|\\.)*?)(?:\\\]|\Z)""",
     re.VERBOSE | re.DOTALL,
 )
 _ROW_END = re.compile(rf"{_QUOTED}|(\\\\(?:\[[-\d.]+[a-z]{{2}}\])?)|\\.|(\n)")
 _REASON = re.compile(
-    rf"""{_QUOTED} | \\[&#] | (?P<reason> &\s*+&(?!\s*+=) | \\tag\b | (?<!\S)(?:\#|//)
+    rf"""{_QUOTED} | \\[&#"] | (?P<reason> &\s*+&(?!\s*+=) | \\tag\b | (?<!\S)(?:\#|//)
       | (?<=\s\s)[(\[](?!sum|Sum|Pr\b|[Pp]rob\()(?=[A-Za-z]{{2}}) )""",
     re.VERBOSE,
 )
@@ -36,7 +36,8 @@ _MARKED_EQUALS = re.compile(r"\\(?:overset|stackrel|underset)\s*+\{")
 _EQUALS = re.compile(r"\}\s*+(?:\{\s*+=\s*+\}|=)")
 _SET = re.compile(
     rf"""^[^\S\n]*+Let\s++\$?(?P<name>\\mathbf\{{\w++(?:\{{\w++\}})?\}}|\w++)\s*+=\s*+
-    (?: \{{(?P<plain>(?:{_QUOTED}|[^"{{}}])*+)\}} | (?:\\\{{|\\lbrace)(?P<tex>.*)(?:\\\}}|\\rbrace) )""",
+    (?: \{{(?P<plain>(?:{_QUOTED}|[^"{{}}])*+)\}}
+      | (?:\\\{{|\\lbrace)(?P<tex>.*)(?:\\\}}|\\rbrace) )""",
     re.VERBOSE | re.MULTILINE,
 )
 _LARGEST_SETS = 2_000_000  # Members in all; sets of sets could otherwise grow exponentially.
@@ -93,7 +94,9 @@ class Page:
         total = 0
         for match in _SET.finditer(self.source.text):
             span = match.span("tex" if match["plain"] is None else "plain")
-            parser = SymbolParser(self.source, self.vocabulary, scan(self.source, self.vocabulary, *span), span[1])
+            parser = SymbolParser(
+                self.source, self.vocabulary, scan(self.source, self.vocabulary, *span), span[1]
+            )
             members = [mention.event.symbol for mention in parser.symbols("end")]
             if (total := total + len(members)) > _LARGEST_SETS:
                 raise self.source.error(match.start("name"), "the named sets are too large.")

@@ -72,7 +72,9 @@ class Scopes:
             return near if others_remain else far
         assert isinstance(factor, Group)
         disputed = sigma.bound & _loose(items[near:])
-        if factor.bracket in ("ratio", "∫") or not (disputed and others_remain and disputed <= outer):
+        if factor.bracket in ("ratio", "∫") or not (
+            disputed and others_remain and disputed <= outer
+        ):
             return far
         later = _weights(items[near:])
         if factor.bracket == "{" or any(later[symbol] > 0 for symbol in disputed):
@@ -120,7 +122,7 @@ def _loose(items: Items) -> Symbols:
 
 
 def unshadowed(expression: Expression, outer: Symbols) -> Expression:
-    """Give primes to each bound symbol that hides another, so that the echo shows which is meant."""
+    """Give primes to each bound symbol that hides another, so that the echo tells them apart."""
     if isinstance(expression, Term):
         return expression
     return _renamed(expression, outer | free(expression), {})

@@ -58,7 +58,9 @@ def read_text(path: str | os.PathLike[str] | int, place: str = "") -> str:
 
 
 def too_large(place: str, limit: int, things: str) -> InputError:
-    return InputError(f"{place}: more than {limit:,} {things}, which is the most that docalc takes.")
+    return InputError(
+        f"{place}: more than {limit:,} {things}, which is the most that docalc takes."
+    )
 
 
 def shown(text: str) -> str:

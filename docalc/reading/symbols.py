@@ -28,7 +28,9 @@ class Mention(NamedTuple):
 
 
 class SymbolParser(Cursor):
-    def __init__(self, source: Source, vocabulary: Vocabulary, tokens: list[Token], end: int) -> None:
+    def __init__(
+        self, source: Source, vocabulary: Vocabulary, tokens: list[Token], end: int
+    ) -> None:
         super().__init__(source, vocabulary, tokens, end)
         self.depth = self.open_integrals = 0
         self.dummies: dict[str, Symbol] = {}  # In `sum_a P(Z=a)`, a is a value of Z.
@@ -41,7 +43,11 @@ class SymbolParser(Cursor):
     def everything(self) -> list[Mention]:
         """Read v as all observed variables, unless the graph has a node V."""
         token, vocabulary = self.token, self.vocabulary
-        if token[:2] not in (("word", "v"), ("word", "V")) or vocabulary.literal or self.knows_name():
+        if (
+            token[:2] not in (("word", "v"), ("word", "V"))
+            or vocabulary.literal
+            or self.knows_name()
+        ):
             return []
         self.at += 1
         return [Mention(Event(Symbol(name)), token) for name in vocabulary.diagram.observed]
@@ -65,7 +71,7 @@ class SymbolParser(Cursor):
         return [mention._replace(acted=True) for mention in found] if acted else found
 
     def symbols(self, closer: str) -> list[Mention]:
-        """Plain variables up to `closer`. Letters that are run together, as in P_{xz}, count apart."""
+        """Variables up to `closer`. Names that are run together, as in P_{xz}, count apart."""
         found = self.run_together()
         while self.take(",") or self.kind() in NAMES:
             found += self.run_together()
@@ -88,6 +94,8 @@ class SymbolParser(Cursor):
         if valued or token.kind not in NAMES:
             return self.mentions(worlds=False)
         name, primes = self.name()
+        while self.take("'"):
+            primes += 1
         return self._expanded(Event(Symbol(name, primes)), token)
 
     def _bracketed(self, worlds: bool) -> list[Mention]:
@@ -140,8 +148,6 @@ class SymbolParser(Cursor):
         """The word with more and more of its subscripts: (spelling, primes, where it ends)."""
         spelling, at, primes = self.token.text, self.at + 1, 0
         found = [(spelling, 0, at)]
-        if self.tokens[at].kind == "{" and self.tokens[at + 1].kind == "'":
-            return found
         while self.tokens[at].kind == "'":
             at, primes = at + 1, primes + 1
         while len(found) < 20 and (index := self._index(at)):
@@ -185,7 +191,9 @@ class SymbolParser(Cursor):
             ways.append([(*way, word[i:end]) for i in cuts for way in ways[i]][:2])
         if len(ways[-1]) > 1:
             one, other = (", ".join(way) for way in ways[-1])
-            raise self.error(f"{shown(word)} could mean {one} or {other}. Put commas between names.")
+            raise self.error(
+                f"{shown(word)} could mean {one} or {other}. Put commas between names."
+            )
         return [token._replace(text=piece) for piece in ways[-1][0]] if ways[-1] else None
 
     def _dummy(self, token: Token) -> Symbol | None:
@@ -254,7 +262,7 @@ class SymbolParser(Cursor):
         token = self.token
         if token.kind not in NAMES or not token.text:
             raise self.unexpected(f"a value of {symbol.name}")
-        if token.kind == "quoted" and token.text != symbol.name or literal and token.kind != "word":
+        if token.kind == "quoted" and (literal or token.text != symbol.name):
             self.at += 1
             return symbol._replace(value=sign + token.text)
         spelling, primes, self.at = self._spellings()[-1]

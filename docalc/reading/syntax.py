@@ -42,7 +42,9 @@ def opens_factor(tokens: list[Token], at: int) -> bool:
             return token.kind in ("term", "sum", "frac", "int")
         if token.text == "1":
             return following.kind in ("/", "*", "over", "term", "sum") or (
-                following.kind == "end" and at > 0 and tokens[at - 1].kind == "="
+                following.kind == "end"
+                and at > 0
+                and tokens[at - 1].kind == "="
                 and (at == 1 or tokens[at - 2].kind in ("term", ")", "]", "}"))
             )
         if token.text in ("sum", "Sum"):
@@ -183,7 +185,9 @@ class FormulaParser(TermParser):
 
     def _variables(self, found: list[Mention], sign: Token) -> Symbols:
         if fixed := [mention for mention in found if mention.event.symbol.value]:
-            raise self.error("a sum runs over all values of a variable. Drop the value.", fixed[0].token)
+            raise self.error(
+                "a sum runs over all values of a variable. Drop the value.", fixed[0].token
+            )
         bound = frozenset([mention.event.symbol for mention in found])
         if len(bound) < len(found) or not bound:
             raise self.error("a sum must name each of its variables once.", sign)

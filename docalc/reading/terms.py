@@ -67,7 +67,9 @@ class TermParser(SymbolParser):
         while self.tokens[at].kind in (*NAMES, ",", "'", "_", "=", "{", "}"):
             at += 1
         first, second, third, fourth = self.tokens[at : at + 4]
-        opens_term = third.kind in ("term", "sum") or (third.text in HEADS and fourth.kind in CLOSERS)
+        opens_term = third.kind in ("term", "sum") or (
+            third.text in HEADS and fourth.kind in CLOSERS
+        )
         return first.kind == "]" and second.kind == "(" and not opens_term
 
     def _population(self) -> list[Mention]:

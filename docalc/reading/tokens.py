@@ -10,7 +10,7 @@ from unicodedata import category, lookup, normalize
 from docalc import limits
 from docalc.errors import InputError
 from docalc.reading.plain import PLAIN_TERM, plain_term
-from docalc.reading.source import Source, unquoted
+from docalc.reading.source import Source, too_large, unquoted
 from docalc.reading.vocabulary import Vocabulary, loosely
 from docalc_rules.expressions import Symbol, Term
 
@@ -49,7 +49,9 @@ _SPELLINGS = {
     "_": r"\_",
 }
 _KINDS = {spelling: kind for kind, all_ in _SPELLINGS.items() for spelling in all_.split()}
-_FONTS = r"text(?:bf|it|rm|sf|tt|sc|normal)?|math(?:rm|it|bf|sf|tt|cal|bb|scr|op|bin|rel)|boldsymbol|bm"
+_FONTS = (
+    r"text(?:bf|it|rm|sf|tt|sc|normal)?|math(?:rm|it|bf|sf|tt|cal|bb|scr|op|bin|rel)|boldsymbol|bm"
+)
 _TOKEN = re.compile(
     r"""(?: \s | [&$\u200b\u2061-\u2063] | ~(?!\s*+(?:[\w"]|\\(?!mid|vert|text\{do)[a-zA-Z]))
           | \\\\(?:\[[-\d.]+[a-z]{2}\])? | \\[,;:!\s()[\]] | \\mkern\s*+[-\d.]++\s*+mu
@@ -65,7 +67,7 @@ _TOKEN = re.compile(
     + _FONTS
     + r"""|operatorname\*?|mbox|boxed|underbrace|overbrace|textcolor\{\w++\})(?![a-zA-Z])\s*+\{?)
           | (?P<switch>\{(?=\s*+\\(?:color|rm|it|bf|cal)(?![a-zA-Z])))
-          | (?P<command>\\[a-zA-Z]++|\\[{}|_])
+          | (?P<command>\\[a-zA-Z]++|\\[{}|_"])
           | (?P<sign>\|\||:=|\S)
           | \Z )""",
     re.VERBOSE,
@@ -80,6 +82,7 @@ _DEFINITION = re.compile(
         \s*+(\[\d\])?\s*+\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}""",
     re.VERBOSE,
 )
+_LONGEST_NAME = 2000  # Characters, escapes included.
 _LONGEST_COMMAND = 200  # Characters; so a short text cannot expand to a huge one.
 
 
@@ -131,11 +134,13 @@ class _Scanner:
                 at = self._close_font(at, end)
             else:
                 self._sign(piece, start)
-        if len(tokens) > limits.FORMULA_TOKENS:
-            raise self.source.error(0, f"a formula may have {limits.FORMULA_TOKENS:,} parts at most.")
+            if len(tokens) > limits.FORMULA_TOKENS:
+                raise too_large(self.source.place, limits.FORMULA_TOKENS, "names and signs")
         return tokens
 
     def _sign(self, sign: str, at: int) -> None:
+        if sign == "~" and not (self.tokens and self.tokens[-1].kind in ("word", "quoted", "}")):
+            return  # LaTeX's space, not the ~ of X ~ P(X | C).
         if sign == "{":
             self._open("{", at)
         elif sign == "}" and self.braces:
@@ -175,7 +180,7 @@ class _Scanner:
         if run.isdigit() and (decimals := _DECIMALS.match(text, stop, end)):
             stop = decimals.end()
         run = text[at:stop]
-        if run in vocabulary and not text.startswith("_{", stop - 1, end):
+        if (run in vocabulary or vocabulary.literal) and not text.startswith("_{", stop - 1, end):
             self.tokens.append(Token("word", run, at))
         elif not self._named_set(run, at):
             self._pieces(run, at)
@@ -213,6 +218,7 @@ class _Scanner:
         if not command.endswith("{"):
             return inside
         text = self.source.text
+        end = min(end, inside + _LONGEST_NAME)
         close = closing_brace(text, inside, end)
         content = text[inside:close]
         bold = command.startswith(("\\mathbf", "\\bold", "\\bm"))

@@ -20,9 +20,23 @@ from docalc.reading.tokens import Token
 from docalc.reading.vocabulary import Vocabulary
 from docalc_rules.expressions import NONE
 
-_OTHER_RELATIONS = {*"≠≈∝≤≥<", "\\neq", "\\ne", "\\approx", "\\propto", "\\leq", "\\geq", "\\le", "\\ge"}
+_OTHER_RELATIONS = {
+    *"≠≈∝≤≥<",
+    "\\neq",
+    "\\ne",
+    "\\approx",
+    "\\propto",
+    "\\leq",
+    "\\geq",
+    "\\le",
+    "\\ge",
+}
 _LABEL = re.compile(r"\d[\d.]*|[-*•>().:[\]]|step|line", re.IGNORECASE)
-_EXPLAINS = re.compile(r"\b(?:by|since|because|using|as|from)\b|[([]", re.IGNORECASE)
+# What may stand before a left side: a number, a bullet, a comma or a sign such as ⇒.
+_LEAD = re.compile(r"(?:.*,|[-*•#> ]*(?:\(? ?[\w.]{1,4} \)|\d[\d.]*)?)[ *]*(?:[⇒∴→]|\\[a-zA-Z]+)?")
+_EXPLAINS = re.compile(
+    r"\b(?:by|since|because|using|as|from|where|with|of|to|for)\b", re.IGNORECASE
+)
 _OPENS_REASON = {*CLOSERS, *",;:.#%—←∵|", "\\because", "\\leftarrow", "\\square", "∎", "✓"}
 
 
@@ -169,15 +183,20 @@ class _Reader:
 
     def _open(self, parser: FormulaParser, equals: int) -> None:
         """Read a left side: the formula that ends at `equals`, after any prose."""
-        tokens, start = parser.tokens, equals
-        depth = 0
+        tokens, first, start, depth = parser.tokens, equals, equals, 0
         for at in reversed(range(parser.at, equals)):
             depth -= _nesting(tokens[at])
-            if depth < 0 or (not depth and _is_prose(tokens, at)):
+            after_formula = tokens[at].kind == "," and tokens[at - 1].kind != "word"
+            if depth < 0 or (not depth and (after_formula or _is_prose(tokens, at))):
                 break
+            first = at
             if not depth and opens_factor(tokens, at):
                 start = at
-        parser.at = start if start < equals else parser.at
+        lead = " ".join([token.text for token in tokens[first:start]])
+        if start < equals and _LEAD.fullmatch(lead) and not (first == 0 and lead.isdigit()):
+            parser.at = start
+        elif first < equals:  # Something else is on the left, and the parser will say what.
+            parser.at = first
         self.chains.append(WorkedChain(read_side(parser, NONE, prose_follows=True), []))
         if parser.kind() != "=":
             raise parser.unexpected("=")
@@ -204,7 +223,8 @@ class _Reader:
         start = next((i for i in range(parser.at, equals) if opens_factor(tokens, i)), equals)
         between = self.source.text[parser.token.at : tokens[start].at]
         sentence = between.rpartition(".")[2]
-        if start == equals or start == parser.at or _EXPLAINS.search(sentence):
+        bracketed = sum(map(_nesting, tokens[parser.at : start])) > 0
+        if start in (equals, parser.at) or bracketed or _EXPLAINS.search(sentence):
             return None
         self._check_reason(parser)
         self._give_reason(between if rule_in(between) else "")
@@ -218,7 +238,13 @@ class _Reader:
         last = next(row for row in reversed(rows) if row.tokens)
         if parser.token.at < last.start and opens_factor(last.tokens, last.tokens[0].kind in "*/"):
             raise parser.error("a reason stands inside a formula. Move it to the formula's end.")
-        return self.source.text[parser.token.at : last.end]
+        tokens, written = parser.tokens, self.source.text[parser.token.at : last.end]
+        factor = next((i for i in range(parser.at, len(tokens)) if opens_factor(tokens, i)), None)
+        if factor is not None and not (rule_in(written) or _EXPLAINS.search(written)):
+            before = {token.kind for token in tokens[parser.at : factor]}
+            if not (before & {".", ":", "#", "%"} or "=" in written):
+                raise parser.error("this is neither a factor nor a reason.")
+        return written
 
     def _check_reason(self, parser: FormulaParser) -> None:
         tokens, at = parser.tokens, parser.at

@@ -1,0 +1,123 @@
+"""Claims and derivations, as students and books write them."""
+
+import pytest
+
+from docalc import InputError
+from docalc.reading import read_graph, read_worked
+
+GRAPH = read_graph("X -> Z -> Y; X <-> Y")
+LEFT = "P(Y | do(X))"
+FIRST = "sum_{Z} P(Y | do(X), Z) P(Z | do(X))"
+SECOND = "sum_{Z} P(Y | do(X), Z) P(Z | X)"
+
+
+def chains(text):
+    return [
+        [str(left), *((str(line.formula), line.rule) for line in lines)]
+        for left, lines in read_worked(text, GRAPH)
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{LEFT} = {FIRST}  [total probability]\n = {SECOND}  [rule 2: Z _||_ X in G cut out of X]",
+        f"{LEFT}\r\n= {FIRST} (total probability)\r\n\r\n= {SECOND} by Rule II.\r\n",
+        f"{LEFT} = {FIRST} (total probability) = {SECOND} (R2)",
+        f"{LEFT} =\n{FIRST}  # total probability\n= {SECOND} -- the second rule",
+        f"My homework:\nWe have {LEFT} = {FIRST}\n   [total probability]\n= {SECOND}\nby rule 2",
+        f"1. {LEFT} = {FIRST}; total probability\n2. = {SECOND}, rule 2, as P(z|do(x)) = P(z|x)",
+        f"  {LEFT}\n  = sum_{{Z}} P(Y | do(X), Z)\n      * P(Z | do(X))  [total probability]\n"
+        "  = sum_{Z} P(Y | do(X),\n Z)\n      P(Z | X)\n      [rule 2]\n\nP(Z | X) is observed.",
+        "Let S1 = {Z}.\n"
+        f"{LEFT} = sum_{{S1}} P(Y | do(X), S1) P(S1 | do(X))  [total probability]\n"
+        "= sum_{S2} P(Y | do(X), Z) P(Z | X)  [rule 2]\nLet S2 = {S1}.",
+        r"""\newcommand{\doop}{\operatorname{do}}
+        \begin{align} % P(y) = P(x)
+        P(y|\doop(x)) &= \sum_z P(y|\doop(x),z)
+            P(z|\doop(x)) \quad &\text{total probability} \nonumber \\
+        &= \sum_z P(y|\doop(x),z) \\ &\qquad \times P(z|x)
+           \quad &\text{Rule 2: $(Z \perp\!\!\!\perp X)_{G_{\underline{X}}}$} \\
+        \end{align}""",
+        r"""\begin{eqnarray*}
+        P_x(y) &=& \sum_z P_x(y|z) P_x(z) \tag{total probability} \label{a} \\[2pt]
+        &\overset{R2}{=}& \sum_z P_x(y|z) P(z|x), \qquad (4.2)
+        \end{eqnarray*}""",
+        r"""First $$P(y|\hat x) \overset{\text{total probability}}{=}
+        \sum_z P(y|\hat x,z)P(z|\hat x)$$
+        and then \[ \stackrel{(2)}{=} \sum_z P(y|\hat x,z)P(z|x). \]""",
+    ],
+)
+def test_layouts(text):
+    (chain,) = chains(text)
+    assert chain[1][1] in ("total probability", "probability")
+    assert [chain[0], chain[1][0], chain[2:]] == [LEFT, FIRST, [(SECOND, "rule 2")]]
+
+
+def test_lemmas_numbers_and_reasons():
+    text = (
+        f"Lemma 1: P(z|do(x)) = P(z|x)  (Rule 2, no back door)\n\n{LEFT}\n  = {FIRST}\n  = {SECOND}"
+    )
+    lemma, main = read_worked(text, GRAPH)
+    assert lemma.lines[0][1:] == ("rule 2", "Rule 2, no back door", 1)
+    assert [line.number for line in main.lines] == [4, 5]
+
+
+@pytest.mark.parametrize("joint", ["; ", " and ", ". Also, ", "\n- ", "$, so $"])
+def test_no_equation_in_prose_is_skipped(joint):
+    found = chains(f"Clearly P(z|do(x)) = P(z|x){joint}P(y|do(x)) = P(y|x).")
+    assert found == [["P(Z | do(X))", ("P(Z | X)", None)], [LEFT, ("P(Y | X)", None)]]
+
+
+def test_a_bound_name_that_hides_the_left_side_gets_a_prime():
+    assert chains(r"P(y|do(x)) = \sum_x P(y|x) P(x)")[0][1][0] == "sum_{X'} P(Y | X') P(X')"
+
+
+@pytest.mark.parametrize(
+    ("reason", "rule"),
+    [
+        ("rule 3: Y _||_ X in G cut into X", "rule 3"),
+        ("rules 2, 3", None),
+        ("rule 2 and total probability", None),
+        ("action/observation exchange", "rule 2"),
+        ("back-door adjustment", "back-door"),
+        ("Frontdoor criterion", "front-door"),
+        ("definition of conditioning", "probability"),
+        ("chain rule", "chain rule"),
+        ("substitute Lemma 2", "substitute"),
+        ("obvious", None),
+    ],
+)
+def test_reasons(reason, rule):
+    assert chains(f"{LEFT} = P(Y | X)  [{reason}]") == [[LEFT, ("P(Y | X)", rule)]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f"{LEFT}", "no equation"),
+        ("= P(Y)", "nothing stands on the left"),
+        (f"{LEFT} =", "expected a probability"),
+        (f"{LEFT} = P(Y)\n = P(Q)", "claim:2:6: the graph has no variable 'Q'"),
+        (f"{LEFT} = P(Y)\n = 0.5", "claim:2:4: expected a probability"),
+        (f"{LEFT} = P(Y)\nP(Y | X)", "claim:2:1: this formula is joined to nothing"),
+        (f"{LEFT} = P(Y)\n ≠ P(Y | X)", "only = can be checked"),
+        (f"{LEFT} = P(Y) \\approx P(Y | X)", "only = can be checked"),
+        (f"{LEFT} = P(Y) + P(X)", "out of scope"),
+        (f"{LEFT} = P(Y) - P(X)", "out of scope"),
+        (f"{LEFT} = P(Y)\n  - P(X)", "out of scope"),
+        (f"1 - {LEFT} = P(Y)", "out of scope"),
+        (f"2 {LEFT} = P(Y)", "expected a probability"),
+        (f"P(X) + {LEFT} = P(Y)", "out of scope"),
+        (f"{LEFT} = P(Y) Q(Z)", "expected a factor"),
+        (f"{LEFT} = P(Y) (1 - P(X))", "out of scope|neither"),
+        (f"{LEFT} = P(Y) (2) P(X)", "neither a factor nor a reason"),
+        (f"{LEFT} = P(Y) times P(X)", "joined to nothing|reason"),
+        (f"{LEFT} = P(Y)^2", "expected a factor"),
+        ("E[Y | do(X)] = sum_{Z} E[Y | Z] P(Z)", "expectations"),
+        ("ATE = P(Y | X)", "expected a probability"),
+    ],
+)
+def test_refusals(text, message):
+    with pytest.raises(InputError, match=message):
+        read_worked(text, GRAPH)
