@@ -41,11 +41,11 @@ def entries() -> Mapping[str, Example]:
     }
 
 
-def example(name: str) -> Example:
+def example(name: str, sought: str = "example") -> Example:
     if found := entries().get(name.strip()):
         return found
     from difflib import get_close_matches
 
     near = get_close_matches(name[:100].lower(), entries(), n=1)
     mend = f"Did you mean {near[0]!r}?" if near else "`docalc examples` lists them."
-    raise InputError(f"there is no example {name[:100]!r}. {mend}")
+    raise InputError(f"there is no {sought} {name[:100]!r}. {mend}")

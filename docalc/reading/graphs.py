@@ -40,7 +40,9 @@ def graph_argument(word: str) -> Diagram | str:
     if os.path.exists(word):
         return read_graph_text(Source(read_text(word), word))
     if re.fullmatch(r"[a-z][a-z0-9-]+", word):
-        return EXAMPLE + word
+        from docalc.catalogue.entries import example
+
+        return EXAMPLE + example(word, "file or example").name
     return word
 
 

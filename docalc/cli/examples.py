@@ -1,0 +1,24 @@
+"""List the textbook cases, show some in full, or verify them afresh."""
+
+from __future__ import annotations
+
+import argparse
+
+from docalc.catalogue.listing import examples
+from docalc.cli import common
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("names", metavar="NAME", nargs="*", help="cases to show (default: a list)")
+    parser.add_argument(
+        "--verify", action="store_true", help="derive each verdict and prove each published formula"
+    )
+    common.add_output(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if not args.verify:
+        return common.show(examples(*args.names), args)
+    from docalc.catalogue.audit import verify_examples
+
+    return common.show(verify_examples(*args.names), args)
