@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from docalc.rendering.outline import Branch, carried_out
 from docalc_rules.checker import Step
 from docalc_rules.docalculus import RULES
-from docalc_rules.expressions import Term, terms
+from docalc_rules.expressions import Term, names
+from docalc_rules.graph import Graph, neighbours
 
 BACK_DOOR = "back-door adjustment"
 FACTORISATION = "c-component factorisation"
 ALGEBRA = frozenset({"algebra", "distributivity", "iterated sum"})
+_MOST_SPLITS = 6  # Chain rules in one line.
 
 
-def fold(root: Branch) -> None:
+def fold(graph: Graph, root: Branch) -> None:
     """Fold in place. What each line claims still follows from a few steps on a single term."""
     for branch in root.walk():
         if branch.step.rule in RULES:
@@ -23,13 +25,19 @@ def fold(root: Branch) -> None:
         elif branch.step.rule == "total probability":
             _fold_adjustment(branch)
         elif branch.step.rule == "chain rule":
-            _fold_factorisation(branch)
+            _fold_chain(graph, branch)
 
 
-def rules_named(steps: Iterable[Step]) -> str:
-    """Such as "rules 2, 3"."""
-    numbers = list(dict.fromkeys(step.rule[-1] for step in steps))
-    return f"rules {', '.join(numbers)}" if numbers[1:] else f"rule {numbers[0]}, repeated"
+def rules_named(steps: Sequence[Step]) -> str:
+    """Such as "rules 2, 3". One rule's name would promise a single step."""
+    numbers = sorted({step.rule[-1] for step in steps})
+    return (
+        f"rules {', '.join(numbers)}"
+        if numbers[1:]
+        else "do-calculus"
+        if steps[1:]
+        else steps[0].rule
+    )
 
 
 def _rule_run(branch: Branch) -> tuple[list[Step], list[Branch]]:
@@ -59,22 +67,30 @@ def _fold_adjustment(branch: Branch) -> None:
         _merge(branch, BACK_DOOR, steps, [b for child in branch.children for b in child.children])
 
 
-def _fold_factorisation(branch: Branch) -> None:
-    """A chain rule, each of whose factors do-calculus then turns into a c-component's.
+def _fold_chain(graph: Graph, branch: Branch) -> None:
+    """A chain rule and the do-calculus on its factors.
 
-    Either each factor becomes Q[C] = P(c | do(pa)), or one Q[C] becomes a product of conditionals
-    of a larger one: Tian and Shpitser (2009), Lemmas 1 and 2.
+    On Q[C] = P(c | do(pa)) this is Tian and Shpitser's (2009) Lemma 1 or 2, and it takes in the
+    chain rules that follow.
     """
-    steps, rest = [branch.step], []
-    for child in branch.children:
-        run, after = _rule_run(child)
-        steps += run
-        rest += after
     whole = branch.step.before
     assert type(whole) is Term
-    if len(steps) < 2 or whole.given or not whole.do:
-        return
-    factors = terms(carried_out(steps))
-    apart = not any(factor.given for factor in factors)
-    if apart or any(factor.do < whole.do and factor.given & whole.do for factor in factors):
-        _merge(branch, FACTORISATION, steps, rest)
+    inside, acted = graph.mask(names(whole.outcome)), graph.mask(names(whole.do))
+    is_q = (
+        bool(acted)
+        and not whole.given
+        and not neighbours(graph.parents, inside) & ~(inside | acted)
+    )
+    steps, rest, waiting, splits = [branch.step], [], branch.children[::-1], 1
+    while waiting:
+        child = waiting.pop()
+        splits += (rule := child.step.rule) == "chain rule"
+        if rule in RULES or (rule == "chain rule" and is_q and splits <= _MOST_SPLITS):
+            steps.append(child.step)
+            waiting += reversed(child.children)
+        else:
+            rest.append(child)
+    if rules := [step for step in steps if step.rule in RULES]:
+        _merge(
+            branch, FACTORISATION if is_q else f"chain rule and {rules_named(rules)}", steps, rest
+        )

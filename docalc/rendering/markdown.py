@@ -51,6 +51,10 @@ class Markdown(TeX):
     def words(self, text: str) -> str:
         return rf"\text{{{text}}}"
 
+    def subscript(self, base: str, index: str) -> str:
+        # Between two signs, an underscore would begin emphasis.
+        return super().subscript(base, index) if base[-1].isalpha() else f"{base}_ {{{index}}}"
+
     def block(self, block: Block) -> str:
         match block:
             case Heading(text):

@@ -23,7 +23,7 @@ def present_proof(graph: Graph, proof: Proof, style: Style) -> list[Block]:
     for number, lemma in enumerate(proof, 1):
         root = outline(lemma) if long or presenter.folds else None
         if root and presenter.folds:
-            fold(root)
+            fold(graph, root)
         lines = presenter.outlined(root, long) if root else presenter.in_order(lemma)
         if number < len(proof):
             presenter.add_lemma(lemma.left, lemma.right, lines, lemma.where)

@@ -23,7 +23,7 @@ from docalc_rules.expressions import Symbol, Symbols
 from docalc_rules.separation import Separation
 
 _COLUMNS = 100
-_SLACK = 8  # A reason may run this far past the width rather than take a line of its own.
+_SLACK = 10  # A reason may run this far past the width rather than take a line of its own.
 _INDENT = " " * 6
 
 
@@ -119,14 +119,16 @@ class Text(Notation):
             ": ".join(filter(None, [line.reason, line.needs and self.condition(line.needs)]))
             for line in chain.lines
         ]
-        widest = max((len(rows[-1]) for rows in formulas), default=0)
-        column = min(widest, self.width + _SLACK - 4 - max(map(len, reasons), default=0))
+        edge = self.width + _SLACK
+        widest = max((len(rows[-1]) for rows in formulas), default=0) + 2
+        column = min(widest, max(edge - max(map(len, reasons), default=0) - 2, self.width * 3 // 5))
         shown = [chain.title] * bool(chain.title) + self._rows("", chain.left)
         for line, rows, reason in zip(chain.lines, formulas, reasons, strict=True):
-            if reason and len(rows[-1]) + len(reason) + 4 > self.width + _SLACK:
-                rows.append(f"{_INDENT:{column}}  [{reason}]")
-            elif reason:
-                rows[-1] = f"{rows[-1]:{column}}  [{reason}]"
+            if reason:
+                start = max(min(column, edge - len(reason) - 2), len(_INDENT))
+                if len(rows[-1]) + 2 > start:
+                    rows.append("")
+                rows[-1] = f"{rows[-1]:{start}}[{reason}]"
             shown += rows
             if parts := comment(line):
                 shown.append(self._prose(parts, _INDENT))
