@@ -15,7 +15,7 @@ from docalc.answers.answer import (
 from docalc.answers.pins import attempts, decisive
 from docalc.identification import formulas
 from docalc.identification.algorithm import Run, run_id
-from docalc.identification.districts import DistrictGuide, OpenGuide, experiments_of
+from docalc.identification.districts import DistrictGuide, OpenGuide, best_pruning, experiments_of
 from docalc.problem import Problem
 from docalc_rules.checker import Proof, check_identification
 from docalc_rules.expressions import Term
@@ -25,6 +25,7 @@ from docalc_search.plans import Goal, cheapest
 from docalc_search.proving import Outcome, restore, search, search_tables
 from docalc_search.tasks import Task, localise, shrink, simplify
 
+TEXTBOOK = 5  # Pruned to so few variables, a task is quickly given its shortest proof.
 NEARBY = 11  # Of a task too large for the closure, it tries so many variables near the query.
 
 
@@ -104,7 +105,7 @@ def _has_constants(data: tuple[Term, ...]) -> bool:
 
 def _run_id(task: Task, problem: Problem) -> Run | None:
     experiments = experiments_of(task)
-    if not experiments or _has_constants(problem.data):
+    if experiments is None or _has_constants(problem.data):
         return None
     return run_id(task.graph, task.goal, experiments)
 
@@ -119,6 +120,11 @@ def _search(task: Task, run: Run | None, options: Options, clock: Clock) -> Outc
     guide = DistrictGuide(task, clock)
     if plan := guide.peeler.adjust(task.goal):
         return Outcome(cheapest(guide.peeler.direct(task.goal), plan), guide.name)
+    if run:
+        small, plan = best_pruning(task, clock)
+        if small.size <= TEXTBOOK:
+            return search_tables(small, clock, budget)._replace(guide=guide.name)
+        return search(DistrictGuide(small, clock, plan), task.goal, clock, budget)
     if guide.plan(task.goal):
         return search(guide, task.goal, clock, budget)
     simpler = simplify(task)

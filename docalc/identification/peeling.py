@@ -12,11 +12,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from docalc.identification.algorithm import narrow, reduce_observations
-from docalc_rules.graph import Graph, Nodes, members, neighbours
+from docalc_rules.graph import Nodes, members, neighbours
 from docalc_search.bridges import bridge, follow, route
 from docalc_search.loop import Clock
 from docalc_search.moves import reach
 from docalc_search.plans import CHAIN, MARGINALISATION, READ, RULE2, TOTAL, Goal, Plan, cheapest
+from docalc_search.projection import project
 from docalc_search.separators import minimal_separator
 from docalc_search.tasks import Task
 
@@ -31,10 +32,14 @@ class Known(NamedTuple):
 
 
 class Peeler:
-    """Rules are tested on `task.graph`. C-components are those of `frame`, a projection of it."""
+    """C-components are those of `frame`, which lacks the nodes that terms only condition on."""
 
-    def __init__(self, task: Task, frame: Graph, clock: Clock) -> None:
-        self.task, self.graph, self.frame, self.clock = task, task.graph, frame, clock
+    def __init__(self, task: Task, clock: Clock) -> None:
+        self.task, self.graph, self.clock = task, task.graph, clock
+        measured = task.goal.nodes
+        for source in task.sources:
+            measured |= source.y | source.x
+        self.frame = project(task.graph, measured)
         self.data = Known(task.sources, task.leaf)
 
     def direct(self, goal: Goal) -> Plan | None:

@@ -2,31 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 from docalc.identification.algorithm import run_id
-from docalc_rules.graph import Graph, Nodes
+from docalc_rules.graph import Graph, members
 from docalc_search.loop import Clock
 from docalc_search.plans import Goal
 from docalc_search.projection import project
+from docalc_search.tasks import Task
+
+MOST_FAILURES = 200  # Where so many variables prove to be needed, the rest just stay.
 
 
-def prune(
-    graph: Graph, goal: Goal, experiments: Sequence[Nodes], order: list[int], clock: Clock
-) -> Graph:
+def prunings(task: Task, clock: Clock) -> Iterator[Task]:
+    """Smaller tasks that ID still identifies: pruned from the causes on, and from the effects."""
+    needed = task.goal.nodes
+    for source in task.sources:
+        needed |= source.x
+    order = members(task.graph.nodes & ~needed)
+    graphs = [_prune(task, nodes, clock) for nodes in (order, order[::-1])]
+    for graph in {graph.nodes: graph for graph in graphs}.values():
+        sources = tuple(Goal(y & graph.nodes, x) for y, x, _ in task.sources)
+        yield task._replace(graph=graph, sources=sources)
+
+
+def _prune(task: Task, order: list[int], clock: Clock) -> Graph:
     """Project out each node of `order` in turn, unless the goal would cease to be identifiable.
 
     Most nodes can go, so they are tried in blocks that double after a success.
     """
-    done, size = 0, max(1, len(order) // 4)
-    while done < len(order):
+    graph, experiments = task.graph, [source.x for source in task.sources]
+    done, size, failures = 0, max(1, len(order) // 4), 0
+    while done < len(order) and failures < MOST_FAILURES:
         clock.check()
-        block = sum(1 << v for v in order[done : done + size])
-        smaller = project(graph, ~block)
-        if run_id(smaller, goal, experiments).identifiable:
+        smaller = project(graph, ~sum(1 << v for v in order[done : done + size]))
+        if run_id(smaller, task.goal, experiments).identifiable:
             graph, done, size = smaller, done + size, 2 * size
         elif size == 1:
-            done += 1
+            done, failures = done + 1, failures + 1
         else:
             size //= 2
     return graph

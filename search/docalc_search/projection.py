@@ -11,21 +11,18 @@ def project(graph: Graph, keep: Nodes) -> Graph:
     if not hidden:
         return graph
     keep &= graph.nodes
-    size = len(graph.names)
-    # below[v]: the kept nodes that v is, or reaches through hidden nodes alone.
-    below, parents, children, siblings = [0] * size, [0] * size, [0] * size, [0] * size
-    for v in reversed(members(graph.nodes)):
-        reached = neighbours(below, graph.children[v])
-        if keep >> v & 1:
-            below[v], children[v] = 1 << v, reached
-            for child in members(reached):
-                parents[child] |= 1 << v
-        else:
-            below[v] = reached
-    for v in members(graph.nodes):
-        if joined := below[v] and neighbours(below, graph.siblings[v]) | below[v]:
-            for u in members(below[v]):
-                siblings[u] |= joined & ~(1 << u)
+    parents, children, siblings = graph.parents.copy(), graph.children.copy(), graph.siblings.copy()
+    # Late nodes go first: those that are above nothing that stays then add no edges.
+    for v in reversed(members(hidden)):
+        gone, below, joined = ~(1 << v), children[v], siblings[v]
+        for u in members(parents[v]):
+            children[u] = children[u] & gone | below
+        for u in members(joined):
+            siblings[u] = (siblings[u] | below) & gone & ~(1 << u)
+        for u in members(below):
+            parents[u] = parents[u] & gone | parents[v]
+            siblings[u] = (siblings[u] | joined | below) & ~(1 << u)
+        parents[v] = children[v] = siblings[v] = 0
     return Graph(graph.index, keep, parents, children, siblings)
 
 
