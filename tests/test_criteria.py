@@ -177,23 +177,23 @@ def test_one_set_is_shared_out_among_the_actions():
 @pytest.mark.parametrize(
     ("graph", "query", "formula", "name"),
     [
-        ("X <- Z -> Y <- X", EFFECT, "sum_{Z} P(Z) P(Y | X, Z)", "back-door criterion"),
-        ("Z <- X -> Y", EFFECT, "sum_{Z} P(Z) P(Y | X, Z)", "adjustment criterion"),
+        ("X <- Z -> Y <- X", EFFECT, "sum_{Z} P(Z) P(Y | X, Z)", "back-door"),
+        ("Z <- X -> Y", EFFECT, "sum_{Z} P(Z) P(Y | X, Z)", "adjustment"),
         (FRONT_DOOR, EFFECT, "sum_{Z} P(Z) P(Y | X, Z)", None),
-        (FRONT_DOOR, EFFECT, "sum_{Z, X''} P(Z | X) P(Y | X'', Z) P(X'')", "front-door criterion"),
+        (FRONT_DOOR, EFFECT, "sum_{Z, X''} P(Z | X) P(Y | X'', Z) P(X'')", "front-door"),
         (FRONT_DOOR, EFFECT, "sum_{Z} P(Z | X) sum_{X'} P(Y | X, Z) P(X')", None),
         (FRONT_DOOR, EFFECT, "sum_{Z} P(Z | do(X)) P(Y | do(Z))", None),
         (
             FRONT_DOOR,
             "P(Y[X] | X')",
             "sum_{Z} P(Z | X) P(Y | X', Z)",
-            "front-door criterion for the treated (Corollary 2)",
+            "Corollary 2 (front-door)",
         ),
         (
             PLAN.replace("; X1 <-> Z", ""),
             "P(Y | do(X1, X2))",
             "sum_{Z} P(Z | X1) P(Y | X1, X2, Z)",
-            "sequential back-door criterion",
+            "sequential back-door",
         ),
     ],
 )

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from docalc.graphical import backdoor, frontdoor, sequential
 from docalc.graphical.effect import Effect, effect_of, summed
 from docalc.problem import Problem
+from docalc.weighted import Weighted
 from docalc_rules.expressions import (
     NONE,
     Expression,
@@ -22,10 +23,10 @@ from docalc_rules.graph import Nodes
 from docalc_rules.probability import algebra
 
 
-def criterion_of(problem: Problem, estimand: Expression) -> str | None:
+def criterion_of(problem: Problem, estimand: Expression | Weighted) -> str | None:
     """The criterion whose formula this is, over a set that meets it."""
     effect = effect_of(problem.graph, problem.query)
-    if effect is None or effect.term.given:
+    if effect is None or effect.term.given or isinstance(estimand, Weighted):
         return None
     flat = _flat(estimand, most=len(effect.order) + 2)
     return next(_matches(effect, flat), None) if flat else None
@@ -39,20 +40,20 @@ def _matches(effect: Effect, estimand: Expression) -> Iterator[str]:
     z = (effect.graph.mask(names(bound)) & effect.allowed,)
     if spells(backdoor.adjustment_formula(effect, z)):
         if not backdoor.back_door_fault(effect, z):
-            yield "back-door criterion" + " for the treated (Corollary 1)" * bool(effect.natural)
+            yield "Corollary 1 (back-door)" if effect.natural else "back-door"
         elif not effect.natural and not backdoor.adjustment_fault(effect, z):
-            yield "adjustment criterion"
+            yield "adjustment"
     if not z[0]:
         return
     if spells(frontdoor.front_door_formula(effect, z)) and not frontdoor.front_door_fault(
         effect, z
     ):
-        yield "front-door criterion" + " for the treated (Corollary 2)" * bool(effect.natural)
+        yield "Corollary 2 (front-door)" if effect.natural else "front-door"
     if len(effect.order) > 1 and isinstance(estimand, Sum):
         ordered, stages = _sequence(effect, estimand)
         formula = sequential.sequential_formula(ordered, stages)
         if spells(formula) and not sequential.sequential_fault(ordered, stages):
-            yield "sequential back-door criterion"
+            yield "sequential back-door"
 
 
 def _sequence(effect: Effect, estimand: Sum) -> tuple[Effect, tuple[Nodes, ...]]:
