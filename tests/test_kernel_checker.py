@@ -19,7 +19,7 @@ from docalc_rules.docalculus import StepError, rule1, rule2, rule3
 from docalc_rules.expressions import ONE, Product, Sum, Symbol, Term, product, same
 from docalc_rules.graph import Graph
 from docalc_search.projection import project
-from oracles import Enumeration, random_admg, seeds
+from oracles import random_admg, seeds
 
 
 def S(text):
@@ -274,28 +274,28 @@ def test_no_term_observes_both_twins():
             check_equation(graph, (Lemma(term, (), term),), Twin("X", "W"))
 
 
-@given(seeds)
-def test_consistency_only_renames_an_observed_copy(draw):
-    admg = random_admg(draw, 2)
-    x, other = draw.sample(admg.names, 2)
-    graph, model = Graph.of(*with_twin(admg, x)), Enumeration(admg)
-    terms = list(every_term(["W", x, other]))
+def test_consistency_renames_a_copy_observed_at_a_value_and_nothing_else():
+    graph, twin = Graph.of("WXY", [("X", "Y")], [("X", "W")]), Twin("X", "W")
 
-    def in_model(term):
+    def renamed(term):
         """Where nobody acts on either, the copy is the original."""
-        return Term(*(frozenset(s._replace(name=s.name.replace("W", x)) for s in r) for r in term))
+        if "X" in str(term) or Symbol("W", 0, "1") not in term.outcome | term.given:
+            return None
+        return Term(
+            *(frozenset(s._replace(name=s.name.replace("W", "X")) for s in r) for r in term)
+        )
 
-    for before in draw.sample(terms, 12):
-        copies = [s for s in before.outcome | before.given if s.name == "W" and s.value]
-        due = bool(copies) and x not in {s.name for s in before.symbols}
-        for after in (in_model(before), *draw.sample(terms, 3)):
-            for sides in ((before, after), (after, before)):
-                try:
-                    check_equation(graph, (one_step("consistency", *sides),), Twin(x, "W"))
-                except ProofError:
-                    assert not (due and after == in_model(before))
-                else:
-                    assert all(s.name != "W" for side in sides for s in side.do - sides[0].do)
-                    assert in_model(before) == in_model(after) and before != after
-                    assert all(len(in_model(t).symbols) == len(t.symbols) for t in sides)
-                    assert model.equates(*map(in_model, sides))
+    plain = [term for term in every_term("WXY") if term.symbols.isdisjoint(S("Y=1"))]
+    formed = [t for t in plain if not {"W", "X"} <= {s.name for s in t.outcome | t.given}]
+    for before, after in itertools.product([*formed, ONE], repeat=2):
+        due = ONE not in (before, after) and (renamed(before) == after or renamed(after) == before)
+        try:
+            check_equation(graph, (one_step("consistency", before, after),), twin)
+        except ProofError:
+            assert not due
+        else:
+            assert due
+    with pytest.raises(ProofError, match="no rule 'magic'"):
+        check_equation(graph, (one_step("magic", P("W=1"), P("X=1")),), twin)
+    with pytest.raises(ProofError, match="by consistency"):
+        check_equation(graph, (one_step("consistency", P("Y=1"), P("X=1")),), twin)

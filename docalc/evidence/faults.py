@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from docalc.errors import InputError
+from docalc.evidence.setting import generous, measured
 from docalc.models import Model, TooLarge
 from docalc_rules.docalculus import rule2
 from docalc_rules.expressions import Symbol, Term, names
 from docalc_rules.graph import Graph, Nodes
 from docalc_rules.separation import separated
+from docalc_search.projection import project
 
 NamedHedge = tuple[Sequence[str], Sequence[str]]  # The inner nodes, and all of them.
 
@@ -23,6 +25,7 @@ def hedge_fault(
     needs the factor of each c-component of D, the ancestors of its other variables. One such
     c-component must be acted on or hedged in every experiment (Kivva et al. 2022, 2023).
     """
+    graph, experiments = generous(graph, query, data)
     moved = {z for z in query.given if separated(graph, rule2(graph, query, frozenset([z]))[1])}
     acted = graph.mask(names(query.do | moved))
     relevant = graph.ancestors(graph.mask(names(query.symbols)) & ~acted, ~acted)
@@ -30,13 +33,12 @@ def hedge_fault(
     outers, districts = [], graph.districts(relevant)
     for number, sides in enumerate(hedges, 1):
         if unknown := sorted(set().union(*sides) - nodes):
-            return f"hedge {number}: the graph has no variable {unknown[0]!r}"
+            return f"hedge {number}: the data and the query have no variable {unknown[0]!r}"
         inner, outer = map(graph.mask, sides)
         if fault := _shape_fault(graph, inner, outer, acted, relevant):
             return f"hedge {number}: {fault}"
         outers.append(outer)
         districts = [district for district in districts if district & inner]
-    experiments = [graph.mask(names(term.do)) for term in data]
     unhedged = [z for z in experiments if all(z & outer for outer in outers)]
     if any(all(z & district for z in unhedged) for district in districts):
         return None
@@ -58,19 +60,21 @@ def _shape_fault(graph: Graph, inner: Nodes, outer: Nodes, acted: Nodes, relevan
 
 
 def countermodel_fault(
-    graph: Graph, query: Term, data: Sequence[Term], models: Sequence[object]
+    graph: Graph, query: Term, data: Sequence[Term], models: object
 ) -> str | None:
     """Why `models`, in their JSON form, are no counterexample; None if they are one.
 
     Values such as X=1 only name states, so terms are compared at all values.
     """
-    if len(models) != 2:
-        return f"a counterexample has two models, not {len(models)}"
+    if not isinstance(models, list) or len(models) != 2:
+        return "a counterexample is a list of two models"
     pair = [Model.from_list(nodes, graph, f"model {i}") for i, nodes in enumerate(models, 1)]
+    nodes = set(graph.named(graph.nodes))
+    varying = graph.mask(node.name for model in pair for node in model.nodes if node.name in nodes)
+    graph = project(graph, varying | measured(graph, query, data, varying))
     for number, model in enumerate(pair, 1):
         if faults := model.faults(graph):
             return f"model {number}: {faults[0]}"
-    nodes = set(graph.named(graph.nodes))
     one, other = ({n.name: n.states for n in model.nodes if n.name in nodes} for model in pair)
     if one != other:
         return "the two models differ in their variables or states"

@@ -11,18 +11,18 @@ from math import lcm
 from typing import NamedTuple
 
 from docalc.evidence.hitting import Items, Obstacle, OutOfBudget, cheapest_hitting_set
-from docalc.evidence.report import experiments_of
+from docalc.evidence.report import generous_run
 from docalc.evidence.skeletons import as_mask, skeleton, small_branch
 from docalc.identification.algorithm import Run, narrow, run_id
-from docalc.rendering.blocks import Block, Heading, Inline, NodeSet, Paragraph
+from docalc.rendering.blocks import Block, Inline, NodeSet, Paragraph
 from docalc_rules.expressions import Symbol, Term
 from docalc_rules.graph import Graph, Nodes, members
-from docalc_search.plans import Goal
 
 BUDGET = 1000  # Hedges added as constraints, for each of the two repairs.
 
 Change = tuple[str, ...]  # A node to act on, or the two ends of a bidirected edge, sorted.
 Costs = Mapping[Change, Fraction | None]  # 1 where it is silent; None forbids the change.
+Chooser = Callable[[list[Change], list[int]], Items | None]
 
 
 class Optimum(NamedTuple):
@@ -41,14 +41,16 @@ class Repairs(NamedTuple):
 
     def sentences(self) -> tuple[list[Inline], list[Inline]]:
         edges, nodes = self
-        ruled_out: list[Inline] = ["No confounders can be ruled out to make it identifiable."]
+        ruled_out: list[Inline] = ["Ruling out confounders would not do."]
         acted_on: list[Inline] = ["No one experiment on variables outside the query would do."]
         if edges.changes:
             listed = ", ".join(map(spell, edges.changes))
             ruled_out = [f"Rule out the confounding {listed}{_price(edges)}."]
         if nodes.changes:
             acted = NodeSet([name for (name,) in nodes.changes])
-            acted_on = ["Run an experiment on ", acted, f"{_price(nodes)}, and record all else."]
+            acted_on = ["Run an experiment on ", acted, f"{_price(nodes)}, and record the rest."]
+        if nodes.changes == []:
+            acted_on = ["Record all the variables together, with no experiment."]
         if not edges.settled:
             ruled_out = ["The budget ran out before the best confounders to rule out were found."]
         if not nodes.settled:
@@ -56,7 +58,7 @@ class Repairs(NamedTuple):
         return ruled_out, acted_on
 
     def present(self) -> list[Block]:
-        return [Heading("What would make it identifiable"), *map(Paragraph, self.sentences())]
+        return [Paragraph(sentence) for sentence in self.sentences()]
 
 
 def spell(change: Change) -> str:
@@ -74,8 +76,9 @@ def find_repairs(
     costs: Costs | None = None,
     budget: int = BUDGET,
 ) -> Repairs:
-    """Each data term must be the joint distribution of all the nodes that it does not act on."""
-    run = run_id(graph, Goal.of(graph, query), experiments_of(graph, data))
+    """Each data term is taken for the joint of all the measured nodes that it does not act on."""
+    run = generous_run(graph, query, data)
+    graph = run.graph
     if run.identifiable:
         return Repairs(Optimum([]), Optimum([]))
     above = graph.ancestors(run.goal.nodes)
@@ -83,10 +86,14 @@ def find_repairs(
     lost = _lost_districts(run)
     # Acting inside a district would hide the very factor that is missing.
     nodes = [(name,) for name in graph.named(above & ~run.goal.nodes & ~sum(lost))]
-    return Repairs(
-        _optimum(edges, costs or {}, budget, lambda allowed: _confounding(run, allowed)),
-        _optimum(nodes, costs or {}, budget, lambda allowed: _hedging(run, lost, allowed)),
-    )
+
+    def rule_out(allowed: list[Change], prices: list[int]) -> Items | None:
+        return cheapest_hitting_set(prices, _confounding(run, allowed), budget)
+
+    def act_on(allowed: list[Change], prices: list[int]) -> Items | None:
+        return cheapest_hitting_set(prices, _hedging(run, lost, allowed), budget)
+
+    return Repairs(optimum(edges, costs or {}, rule_out), optimum(nodes, costs or {}, act_on))
 
 
 def without(graph: Graph, edges: Iterable[Change]) -> Graph:
@@ -98,14 +105,13 @@ def without(graph: Graph, edges: Iterable[Change]) -> Graph:
     return Graph(index, graph.nodes, graph.parents, graph.children, siblings)
 
 
-def _optimum(
-    changes: Iterable[Change], costs: Costs, budget: int, ask: Callable[[list[Change]], Obstacle]
-) -> Optimum:
+def optimum(changes: Iterable[Change], costs: Costs, choose: Chooser) -> Optimum:
+    """Hand `choose` the allowed changes in the order of their names, and whole-number prices."""
     ordered = sorted(tuple(sorted(change)) for change in changes)
     prices = {c: price for c in ordered if (price := costs.get(c, Fraction(1))) is not None}
     allowed, unit = list(prices), lcm(*(price.denominator for price in prices.values()))
     try:
-        best = cheapest_hitting_set([int(p * unit) for p in prices.values()], ask(allowed), budget)
+        best = choose(allowed, [int(price * unit) for price in prices.values()])
     except OutOfBudget:
         return Optimum(None, settled=False)
     if best is None:

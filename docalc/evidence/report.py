@@ -10,11 +10,12 @@ from typing import Any
 from docalc.diagram import Diagram
 from docalc.evidence.countermodels import Countermodels, construct
 from docalc.evidence.parity import FAIR, RARE, Bit, Bits
+from docalc.evidence.setting import generous
 from docalc.evidence.skeletons import Skeleton, skeleton
 from docalc.identification.algorithm import Run, narrow, run_id
 from docalc.models import Model
 from docalc.rendering.blocks import Block, Heading, Inline, NodeSet, Paragraph, Picture, Table
-from docalc_rules.expressions import Symbol, Term, names
+from docalc_rules.expressions import Symbol, Term
 from docalc_rules.graph import Graph, Nodes
 from docalc_search.plans import Goal
 
@@ -23,12 +24,13 @@ TABLE_NODES = 12  # Models of more observed variables are shown as equations onl
 
 def find_evidence(graph: Graph, query: Term, data: Sequence[Term]) -> Evidence | None:
     """None if the query follows from the whole joint distribution under each term's actions."""
-    run = run_id(graph, Goal.of(graph, query), experiments_of(graph, data))
+    run = generous_run(graph, query, data)
     return None if run.identifiable else Evidence(run, query)
 
 
-def experiments_of(graph: Graph, data: Sequence[Term]) -> list[Nodes]:
-    return sorted({graph.mask(names(term.do)) for term in data})
+def generous_run(graph: Graph, query: Term, data: Sequence[Term]) -> Run:
+    graph, experiments = generous(graph, query, data)
+    return run_id(graph, Goal.of(graph, query), experiments)
 
 
 class Evidence:

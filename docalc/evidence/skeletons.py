@@ -66,6 +66,7 @@ def skeleton(run: Run, outers: Iterable[Nodes]) -> Skeleton:
     for acted in run.experiments:
         if not acted & ends:
             ends |= _first(acted & district)
+    ends = ends or _first(district)
     spanning = grow({}, graph.siblings, _first(ends), district)
     tree = along(spanning, members(ends))
     route = _route(run, outside)
