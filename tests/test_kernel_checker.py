@@ -68,13 +68,13 @@ def test_a_valid_proof_passes_and_shows_its_lines():
 
 BROKEN = {
     "the proof is empty": (),
-    "step 1: there is no rule 'magic'": (one_step("magic", QUERY, ADJUSTED),),
+    "step 1 from P(Y | do(X)): there is no rule 'magic'": (one_step("magic", QUERY, ADJUSTED),),
     "there is no rule 'consistency'": (one_step("consistency", QUERY, QUERY),),
-    "step 1: P(Y | do(X), Z) does not occur": (BACK_DOOR._replace(steps=STEPS[1:]),),
+    "P(Y | do(X), Z) does not occur": (BACK_DOOR._replace(steps=STEPS[1:]),),
     "end in": (BACK_DOOR._replace(steps=STEPS[:2]),),
-    "step 1: P(Y | do(X)) = sum": (CITATION,),
+    "P(Y | do(X)) = sum": (CITATION,),
     "does not follow by substitute": (CITATION, BACK_DOOR),
-    "step 4: rule 2 fails for P(Y | do(X)): X <- Z -> Y is open": (
+    "step 1 from P(Y | do(X)): rule 2 fails for P(Y | do(X)): X <- Z -> Y is open": (
         BACK_DOOR,
         one_step("rule 2", QUERY, P("Y", "", "X")),
     ),
@@ -119,6 +119,15 @@ def test_a_malformed_expression_is_rejected_wherever_it_enters(expression, messa
     for lemma in (Lemma(expression, (), expression), cancelled):
         with pytest.raises(ProofError, match=message):
             check_equation(graph, (lemma,))
+
+
+def test_a_line_too_deep_to_replay_is_rejected():
+    line = P("Y")
+    for _ in range(3000):
+        line = total("X", line)
+    step = Step("algebra", P("Y"), P("Y"))
+    with pytest.raises(ProofError, match="nest too deeply"):
+        check_equation(GRAPH, (Lemma(ONE, (Step("algebra", ONE, line), step), ONE),))
 
 
 Y_Z = P("Y", "", "Z")

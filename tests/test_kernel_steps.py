@@ -220,7 +220,7 @@ def test_rewriting_a_part_by_its_equal_keeps_the_value(draw):
     for at, result in enumerate(results):
         assert not same(result, whole) and MODEL.equates(whole, result, 1)
         assert apply(Step("", before, product([before, one]), at), whole) == result
-    for at in (-1, len(results)):
+    for at in (-1, len(results), 10**30):
         with pytest.raises(StepError, match="does not occur"):
             apply(Step("", before, ONE, at), whole)
 
