@@ -1,4 +1,4 @@
-"""From a problem to search tasks. Data known at fixed values (S=1) need one task for each choice."""
+"""From a problem to search tasks: one for each choice among the data's fixed values (S=1)."""
 
 from __future__ import annotations
 
@@ -36,20 +36,28 @@ class Attempt(NamedTuple):
         return (*used, *proof)
 
 
+def has_constants(data: tuple[Term, ...]) -> bool:
+    return any(map(_constants, data))
+
+
+def unpinned(graph: Graph, query: Term, data: tuple[Term, ...]) -> Task:
+    """The task as it would be if the data held at all values."""
+    return Task(graph, Goal.of(graph, query), tuple([Goal.of(graph, term) for term in data]))
+
+
 def attempts(graph: Graph, query: Term, data: tuple[Term, ...]) -> Iterator[Attempt]:
-    goal = Goal.of(graph, query)
     values: dict[str, set[Symbol]] = defaultdict(set)
     for term in data:
         for symbol in _constants(term):
             values[symbol.name].add(symbol)
     if not values:
-        yield Attempt(Task(graph, goal, tuple([Goal.of(graph, term) for term in data])))
+        yield Attempt(unpinned(graph, query, data))
         return
     asked = names(query.symbols)
     required = [s for s in query.symbols if s in values.get(s.name, ())]
     options = [sorted(values[name]) for name in sorted(values) if name not in asked]
     for choice in (*islice(product(*options), MOST_CHOICES), *([()] if options else [])):
-        yield _attempt(graph, goal, data, frozenset((*required, *choice)))
+        yield _attempt(graph, Goal.of(graph, query), data, frozenset((*required, *choice)))
 
 
 def decisive(query: Term, data: tuple[Term, ...]) -> bool:
@@ -72,11 +80,12 @@ def _attempt(graph: Graph, goal: Goal, data: tuple[Term, ...], pins: Symbols) ->
         source = Goal(source.y ^ fixed, source.x, source.w | fixed)
         if not others:
             sources.append(source)
-        elif not (general := bare(graph, source, others)).nodes & others:
-            if plan := bridge(graph, general, [source], Plan):
-                left = Naming.of(graph, _constants(term)).term(general)
-                entries.append(write(graph, plan, left, _constants(term))[-1]._replace(where=True))
-                sources.append(general)
+            continue
+        general = bare(graph, source, others)
+        if not general.nodes & others and (plan := bridge(graph, general, [source], Plan)):
+            left = Naming.of(graph, _constants(term)).term(general)
+            entries.append(write(graph, plan, left, _constants(term))[-1]._replace(where=True))
+            sources.append(general)
     task = Task(graph, goal, tuple(sources), tuple(facts), graph.mask(names(pins)))
     return Attempt(task, pins, tuple(entries))
 

@@ -1,4 +1,4 @@
-"""Choose the guide, run the search, and have the kernel replay what it finds."""
+"""Answer a query that is a single term, by the search or by ID."""
 
 from __future__ import annotations
 
@@ -12,21 +12,28 @@ from docalc.answers.answer import (
     Answer,
     Entries,
 )
-from docalc.answers.pins import attempts, decisive
+from docalc.answers.pins import attempts, decisive, has_constants, unpinned
+from docalc.answers.strategy import find_plan
 from docalc.identification import formulas
 from docalc.identification.algorithm import Run, run_id
-from docalc.identification.districts import DistrictGuide, OpenGuide, best_pruning, experiments_of
+from docalc.identification.districts import experiments_of
 from docalc.problem import Problem
 from docalc_rules.checker import Proof, check_identification
 from docalc_rules.expressions import Term
-from docalc_search import closure, exact
+from docalc_search import closure
 from docalc_search.loop import Clock, OutOfTime
-from docalc_search.plans import Goal, cheapest
-from docalc_search.proving import Outcome, restore, search, search_tables
-from docalc_search.tasks import Task, localise, shrink, simplify
+from docalc_search.plans import Goal
+from docalc_search.proving import search_tables
+from docalc_search.tasks import Task, shrink
 
-TEXTBOOK = 5  # Pruned to so few variables, a task is quickly given its shortest proof.
-NEARBY = 11  # Of a task too large for the closure, it tries so many variables near the query.
+_TOO_LARGE = (
+    "The search spent its budget. With such data it is complete only up to {} relevant "
+    "variables, and here there are {}."
+)
+_MIXED_VALUES = (
+    "The data give a variable at a fixed value, and it occurs at other values too. The search "
+    "takes one value at a time, and found no proof that way."
+)
 
 
 class Options(NamedTuple):
@@ -38,6 +45,9 @@ class Options(NamedTuple):
     trace: bool = False
 
 
+DEFAULTS = Options()
+
+
 def identify_problem(problem: Problem, explain: bool = False) -> Answer:
     """ID alone. Data that its theorems do not cover are left to the search."""
     _, graph, query, data = problem
@@ -45,7 +55,8 @@ def identify_problem(problem: Problem, explain: bool = False) -> Answer:
     if problem.observational:
         run: Run | None = run_id(graph, Goal.of(graph, query))
     else:
-        run = _run_id(shrink(next(attempts(graph, query, data)).task), problem)
+        task = unpinned(graph, query, data)
+        run = None if has_constants(data) else _run_id(task, shrink(task))
     if run is None:
         return derive_problem(problem)
     extras = ("explain",) if explain else ()
@@ -54,43 +65,13 @@ def identify_problem(problem: Problem, explain: bool = False) -> Answer:
     return Answer(problem, IDENTIFIABLE, *formulas.estimand(run, query), run=run, extras=extras)
 
 
-def derive_problem(problem: Problem, options: Options = Options()) -> Answer:  # noqa: B008
-    _, graph, query, data = problem
-    assert isinstance(query, Term)
+def derive_problem(problem: Problem, options: Options = DEFAULTS) -> Answer:
+    """Search for a proof, and have the kernel replay it."""
     answer = Answer(problem, NOT_DERIVABLE, extras=("trace",) if options.trace else ())
-    clock = Clock(options.time_limit)
-    for attempt in attempts(graph, query, data):
-        task = shrink(attempt.task)
-        answer.run = _run_id(task, problem)
-        try:
-            found = _search(task, answer.run, options, clock)
-        except OutOfTime:
-            answer.verdict = UNKNOWN
-            answer.reason = f"The time limit of {options.time_limit:g} s passed."
-            return answer
-        answer.guide, answer.expanded = found.guide, answer.expanded + found.expanded
-        if found.plan:
-            answer.proof = attempt.proof(found.plan, query, data)
-            check_identification(problem.diagram.graph, query, data, answer.proof)
-            answer.verdict, answer.reason = IDENTIFIABLE, ""
-            answer.estimand, answer.where = answer.proof[-1].right, entries_of(answer.proof)
-            answer.shortest = found.shortest and task.size <= exact.MOST_VARIABLES
-            answer.shortest &= not _has_constants(data)
-            return answer
-        if not found.exhausted:
-            answer.verdict = UNKNOWN
-            answer.reason = (
-                f"The search spent its budget. With such data it is complete only up to "
-                f"{closure.MOST_VARIABLES} relevant variables, and here there are {task.size}."
-            )
-    if answer.run and not answer.run.identifiable:
-        answer.verdict = NOT_IDENTIFIABLE
-    elif answer.verdict == NOT_DERIVABLE and not decisive(query, data):
-        answer.verdict = UNKNOWN
-        answer.reason = (
-            "The data give a variable at a fixed value, and it occurs at other values too. "
-            "The search takes one value at a time, and found no proof that way."
-        )
+    try:
+        _derive(answer, options, Clock(options.time_limit))
+    except OutOfTime:
+        answer.verdict, answer.reason = UNKNOWN, f"The time limit of {options.time_limit} s passed."
     return answer
 
 
@@ -99,41 +80,36 @@ def entries_of(proof: Proof) -> Entries:
     return tuple((e.left, e.right) for e in proof[:-1] if e.where and isinstance(e.left, Term))
 
 
-def _has_constants(data: tuple[Term, ...]) -> bool:
-    return any(symbol.value for term in data for part in term for symbol in part)
+def _derive(answer: Answer, options: Options, clock: Clock) -> None:
+    diagram, graph, query, data = answer.problem
+    assert isinstance(query, Term)
+    pinned = has_constants(data)
+    for attempt in attempts(graph, query, data):
+        task = shrink(attempt.task)
+        answer.run = None if pinned else _run_id(attempt.task, task)
+        found = find_plan(task, answer.run, options.unaided, options.budget, clock)
+        answer.guide, answer.expanded = found.guide, answer.expanded + found.expanded
+        if found.plan:
+            answer.proof = proof = attempt.proof(found.plan, query, data)
+            check_identification(diagram.graph, query, data, proof)
+            answer.verdict, answer.reason = IDENTIFIABLE, ""
+            answer.estimand, answer.where = proof[-1].right, entries_of(proof)
+            answer.shortest = found.shortest and not pinned
+            return
+        if not found.exhausted:
+            answer.verdict = UNKNOWN
+            answer.reason = _TOO_LARGE.format(closure.MOST_VARIABLES, task.size)
+    if answer.run and not answer.run.identifiable:
+        answer.verdict = NOT_IDENTIFIABLE
+    elif pinned and answer.verdict == NOT_DERIVABLE and not decisive(query, data):
+        # If all the other values would not help either, the rules are exhausted after all.
+        task = shrink(unpinned(graph, query, data))
+        if task.size > closure.MOST_VARIABLES or search_tables(task, clock, 0).plan:
+            answer.verdict, answer.reason = UNKNOWN, _MIXED_VALUES
 
 
-def _run_id(task: Task, problem: Problem) -> Run | None:
+def _run_id(whole: Task, shrunk: Task) -> Run | None:
+    """ID's run, if its completeness theorems cover the data."""
+    task = shrunk if shrunk.sources else whole
     experiments = experiments_of(task)
-    if experiments is None or _has_constants(problem.data):
-        return None
-    return run_id(task.graph, task.goal, experiments)
-
-
-def _search(task: Task, run: Run | None, options: Options, clock: Clock) -> Outcome:
-    """Exact distances for small tasks; then ID's plans, the closure, and last an open search."""
-    budget = options.budget
-    if task.size <= (closure if options.unaided else exact).MOST_VARIABLES:
-        return search_tables(task, clock, budget)
-    if run and not run.identifiable:
-        return Outcome(None, DistrictGuide.name, exhausted=True)
-    guide = DistrictGuide(task, clock)
-    if plan := guide.peeler.adjust(task.goal):
-        return Outcome(cheapest(guide.peeler.direct(task.goal), plan), guide.name)
-    if run:
-        small, plan = best_pruning(task, clock)
-        if small.size <= TEXTBOOK:
-            return search_tables(small, clock, budget)._replace(guide=guide.name)
-        return search(DistrictGuide(small, clock, plan), task.goal, clock, budget)
-    if guide.plan(task.goal):
-        return search(guide, task.goal, clock, budget)
-    simpler = simplify(task)
-    whole = simpler.size <= closure.MOST_VARIABLES
-    tried = simpler if whole else localise(simpler, NEARBY)
-    if tried.size <= closure.MOST_VARIABLES:
-        found = search_tables(tried, clock, budget)
-        if found.plan and (plan := restore(found.plan, task)):
-            return found._replace(plan=plan)
-        if whole and found.exhausted:
-            return found
-    return search(OpenGuide(task, clock), task.goal, clock, budget)
+    return run_id(task.graph, task.goal, experiments) if experiments else None

@@ -31,7 +31,7 @@ class DistrictGuide:
     """With data that ID does not cover, a goal without a plan may still have a proof."""
 
     name = "districts"
-    budget = 8
+    budget = 4
     singles = 0
 
     def __init__(self, task: Task, clock: Clock, first: Plan | None = None) -> None:

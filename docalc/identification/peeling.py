@@ -85,7 +85,7 @@ class Peeler:
             if found is None:
                 # An observation comes last, so divide: the goal is a conditional of a joint.
                 late = w & self.frame.descendants(rest & ~w) or w & rest
-                if not late or late & self.task.pinned:
+                if not late or (y | late) & self.task.pinned:
                     return None
                 waiting.append((goal, None))
                 goal = Goal(y | late, x, w & ~late)

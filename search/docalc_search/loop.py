@@ -14,6 +14,7 @@ from time import monotonic
 from typing import NamedTuple, Protocol
 
 from docalc_search.plans import DATA, Goal, Move, Plan
+from docalc_search.tasks import Task
 
 
 class OutOfTime(Exception):
@@ -30,6 +31,7 @@ class Clock:
 
 
 class Guide(Protocol):
+    task: Task
     name: str
     budget: int  # How many goals it is worth asking this guide about.
     complete: bool  # Is a goal for which it has no plan a dead end?

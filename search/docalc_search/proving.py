@@ -10,6 +10,7 @@ from docalc_search.bridges import bridge
 from docalc_search.loop import Clock, Expansion, Guide, Search
 from docalc_search.plans import Goal, Plan
 from docalc_search.projection import compact
+from docalc_search.shortcuts import shorten
 from docalc_search.tasks import Task
 
 
@@ -23,9 +24,12 @@ class Outcome(NamedTuple):
     shortest: bool = False
 
 
-def search(guide: Guide, goal: Goal, clock: Clock, budget: int | None) -> Outcome:
+def search(guide: Guide, clock: Clock, budget: int | None) -> Outcome:
     run = Search(guide, clock, budget)
-    return Outcome(run.run(goal), guide.name, tuple(run.expanded))
+    plan, shortest = run.run(guide.task.goal), isinstance(guide, exact.ExactGuide)
+    if plan and not shortest:
+        plan = shorten(guide.task.graph, plan)
+    return Outcome(plan, guide.name, tuple(run.expanded), shortest=shortest)
 
 
 def search_tables(task: Task, clock: Clock, budget: int | None) -> Outcome:
@@ -44,17 +48,15 @@ def search_tables(task: Task, clock: Clock, budget: int | None) -> Outcome:
     tables = closure.ClosureGuide(small, clock)
     if not tables.close():
         return Outcome(None, tables.name, exhausted=True)
-    shortest = len(kept) <= exact.MOST_VARIABLES and not tables.inverted
-    found = search(
-        exact.ExactGuide(small, clock) if shortest else tables, small.goal, clock, budget
-    )
+    in_reach = len(kept) <= exact.MOST_VARIABLES and not tables.inverted
+    found = search(exact.ExactGuide(small, clock) if in_reach else tables, clock, budget)
     if small.graph is not task.graph and found.plan:
         wide = [1 << old for old in kept]
         found = found._replace(
             plan=found.plan.rebuilt(lambda p, parts: Plan(_renumber(p.goal, wide), p.rule, *parts)),
             expanded=tuple(e._replace(goal=_renumber(e.goal, wide)) for e in found.expanded),
         )
-    return found._replace(shortest=shortest)
+    return found
 
 
 def restore(plan: Plan, task: Task) -> Plan | None:

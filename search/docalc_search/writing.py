@@ -47,11 +47,11 @@ def write(graph: Graph, plan: Plan, query: Term, pins: Iterable[Symbol] = ()) ->
 def _merge(plan: Plan) -> Plan:
     """Prove each goal once, in the cheapest of the ways that `plan` holds."""
     best: dict[Goal, Plan] = {}
-    count = 0
-    for count, part in enumerate(plan.subplans(), 1):  # noqa: B007
+    parts = list(plan.subplans())
+    for part in parts:
         if part.goal not in best or part.cost < best[part.goal].cost:
             best[part.goal] = part
-    if len(best) == count:
+    if len(best) == len(parts):
         return plan
     made: dict[Goal, Plan] = {}
     for old in sorted(best.values(), key=lambda part: part.cost[:2]):
@@ -94,8 +94,8 @@ def _chain(
             inside = naming.inside(plan.bound) if plan.bound else naming
             rule, after = plan.rule, _right_side(plan, inside)
             # The shorter part goes first, as people write it.
-            for part in sorted(reversed(plan.parts), key=lambda part: -part.cost[0]):
-                waiting.append((part, inside))
+            ordered = sorted(plan.parts, key=lambda part: part.cost[0])
+            waiting += [(part, inside) for part in reversed(ordered)]
         steps.append(Step(rule, naming.term(plan.goal), after))
         line = apply(steps[-1], line)
     return tuple(steps), line
