@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 
 from docalc import InputError
+from docalc.cli import main
 from docalc.graphical.naming import criterion_of
 from docalc.graphical.report import criteria
 from docalc.graphical.structure import c_components, d_separation, latent_projection
@@ -177,23 +178,23 @@ def test_one_set_is_shared_out_among_the_actions():
 @pytest.mark.parametrize(
     ("graph", "query", "formula", "name"),
     [
-        ("X <- Z -> Y <- X", EFFECT, "sum_{Z} P(Z) P(Y | X, Z)", "back-door"),
-        ("Z <- X -> Y", EFFECT, "sum_{Z} P(Z) P(Y | X, Z)", "adjustment"),
+        ("X <- Z -> Y <- X", EFFECT, "sum_{Z} P(Z) P(Y | X, Z)", "back-door criterion"),
+        ("Z <- X -> Y", EFFECT, "sum_{Z} P(Z) P(Y | X, Z)", "adjustment criterion"),
         (FRONT_DOOR, EFFECT, "sum_{Z} P(Z) P(Y | X, Z)", None),
-        (FRONT_DOOR, EFFECT, "sum_{Z, X''} P(Z | X) P(Y | X'', Z) P(X'')", "front-door"),
+        (FRONT_DOOR, EFFECT, "sum_{Z, X''} P(Z | X) P(Y | X'', Z) P(X'')", "front-door criterion"),
         (FRONT_DOOR, EFFECT, "sum_{Z} P(Z | X) sum_{X'} P(Y | X, Z) P(X')", None),
         (FRONT_DOOR, EFFECT, "sum_{Z} P(Z | do(X)) P(Y | do(Z))", None),
         (
             FRONT_DOOR,
             "P(Y[X] | X')",
             "sum_{Z} P(Z | X) P(Y | X', Z)",
-            "Corollary 2 (front-door)",
+            "front-door criterion for the treated (Corollary 2)",
         ),
         (
             PLAN.replace("; X1 <-> Z", ""),
             "P(Y | do(X1, X2))",
             "sum_{Z} P(Z | X1) P(Y | X1, X2, Z)",
-            "sequential back-door",
+            "sequential back-door criterion",
         ),
     ],
 )
@@ -251,3 +252,12 @@ def test_q_factors_multiply_to_the_joint(draw):
     assert all(model.equates(term, estimand) for _, term, estimand in components)
     joint = Term(frozenset(map(Symbol, admg.names)))
     assert model.equates(joint, product([c.term for c in components]))
+
+
+def test_the_command(capsys):
+    assert main(["criteria", FRONT_DOOR, EFFECT]) == 0
+    assert "Front-door: holds for {Z}." in capsys.readouterr().out
+    assert main(["criteria", FRONT_DOOR, EFFECT, "--test", "", "--format", "json"]) == 1
+    assert json.loads(capsys.readouterr().out)["verdict"] == "does not apply"
+    plan = PLAN.replace("; X1 <-> Z", "")
+    assert main(["criteria", plan, "P(Y | do(X1, X2))", "--stage", "", "--stage", "Z"]) == 0

@@ -6,6 +6,7 @@ import argparse
 
 from docalc.cli import common
 from docalc.graphical.report import criteria
+from docalc.reading.graphs import graph_argument
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     result = criteria(
-        common.graph_of(args.graph),
+        graph_argument(args.graph),
         args.question,
         test=args.test,
         stages=args.stage,

@@ -67,7 +67,7 @@ def reduce_counterfactual(graph: Graph, query: Counterfactual) -> Reduction:
         if theorem == THEOREM:
             named = _named(_values(joint), taken)
             factors = [_shown(f, named) for f in _districts(graph, joint)]
-            words: list[Inline] = ["The counterfactual graph's c-components give the factors "]
+            words: list[Inline] = ["Each c-component of the counterfactual graph gives a factor: "]
             words += [part for factor in factors for part in (factor, ", ")][:-1]
             shared = ". Those that only the condition depends on cancel." if given else "."
             blocks.append(Picture(drawn(graph, joint), "The counterfactual graph"))
@@ -165,7 +165,7 @@ def _side(graph: Graph, blocks: Sequence[Factor], taken: Symbols) -> tuple[Expre
                 named = _named(_values(block), taken)
                 one, other = (named[value] for value in conflict)
                 words: list[Inline] = ["The factor ", _shown(factor, named), " needs both "]
-                return ONE, Side((), [*words, one, " and ", other, " in the same unit"])
+                return ONE, Side((), [*words, one, " and ", other, " in one unit"])
             world = {value.name: value for value in _values(factor)}
             for copies, shared in groups:
                 if all(shared.get(name, value) == value for name, value in world.items()):

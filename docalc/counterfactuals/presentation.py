@@ -56,10 +56,10 @@ def _kernel(answer: Answer) -> str:
 
 def _treated(answer: Treated, style: Style) -> list[Block]:
     effect, graph, twin, term, constant = answer.extension
-    x, w = map(Symbol, twin)
+    (x, w), (theorem,) = map(Symbol, twin), answer.theorems
     if answer.path:
         because: list[Inline] = ["Among the ancestors of the query's variables, ", answer.path]
-        so = f" to one of its children. By {answer.theorem} that rules identification out."
+        so = f" to one of its children. By {theorem} that rules identification out."
         return [Paragraph([*because, " joins ", x, f"{so} {_MANY_VALUES}"])]
     if not answer.proof:
         criterion: list[Inline] = [
@@ -67,7 +67,7 @@ def _treated(answer: Treated, style: Style) -> list[Block]:
             x,
             " to a child among the ancestors",
         ]
-        return [Paragraph([*criterion, f", so the formula is that of {answer.theorem}."])]
+        return [Paragraph([*criterion, f", so the formula is that of {theorem}."])]
     words: list[Inline] = [
         "Add a childless copy ",
         w,
@@ -75,7 +75,7 @@ def _treated(answer: Treated, style: Style) -> list[Block]:
         x,
         ", with its parents and its noise",
     ]
-    words += [f". By {answer.theorem}, which the kernel takes as given, the query is ", term]
+    words += [f". By {theorem}, which the kernel takes as given, the query is ", term]
     if effect.natural and effect.natural != constant:
         words += [", where ", constant, " stands for the value ", effect.natural]
     return [Paragraph([*words, "."]), *present_proof(graph, answer.proof, style)]

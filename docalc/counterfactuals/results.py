@@ -30,8 +30,9 @@ class Treated(Answer):
     path: Path | None = None
 
     @property
-    def theorem(self) -> str:
-        return f"Theorem {8 if self.proof else 9} of Tian and Shpitser (2009)"
+    def theorems(self) -> list[str]:
+        """What the answer rests on, besides the kernel."""
+        return [f"Theorem {8 if self.proof else 9} of Tian and Shpitser (2009)"]
 
     @property
     def id_agrees(self) -> bool | None:
@@ -44,7 +45,7 @@ class Treated(Answer):
 
     def to_dict(self) -> dict[str, Any]:
         fields = super().to_dict()
-        notes = {"rests_on": [self.theorem], "kernel_checked": _checked(self)}
+        notes = {"rests_on": self.theorems, "kernel_checked": _checked(self)}
         if self.proof:
             fields["notes"]["twin"] = self.extension.twin._asdict()
         if self.path:
@@ -73,7 +74,7 @@ class Reduced(Answer):
         found = [self.reduction.theorem]
         for part in self.parts:
             if isinstance(part, Treated | Reduced):
-                found += [part.theorem] if isinstance(part, Treated) else part.theorems
+                found += part.theorems
         return list(dict.fromkeys(found))
 
     @property

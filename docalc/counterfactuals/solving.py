@@ -59,7 +59,7 @@ def logged_graph(problem: Problem) -> Graph:
     return route.graph
 
 
-def replay(problem: Problem, lemmas: Sequence[Lemma], steps: Sequence[Step]) -> Answer:
+def replay(problem: Problem, lemmas: Sequence[Lemma], steps: Sequence[Step]) -> Treated | Reduced:
     """The answer that a log's lemmas and its theorem's steps prove, or a `ProofError`.
 
     The reduction and the graph of Theorem 8 are made afresh from the problem. The log gives only
@@ -85,7 +85,7 @@ def replay(problem: Problem, lemmas: Sequence[Lemma], steps: Sequence[Step]) -> 
         return Answer(part, IDENTIFIABLE, proof[-1].right, entries_of(proof), proof)
 
     found = _answer(problem, solve, True)
-    if found.verdict != IDENTIFIABLE:
+    if found.verdict != IDENTIFIABLE or not isinstance(found, Treated | Reduced):
         raise ProofError(f"{problem.query} does not reduce to effects")
     if waiting:
         raise ProofError(f"the query does not need the lemma on {waiting[0].left}")
@@ -160,8 +160,8 @@ def _verdict(reduction: Reduction, parts: dict[Part, Answer]) -> str:
 def _treated(problem: Problem, extended: Extension, proof: Proof) -> Treated:
     _, graph, twin, term, _ = extended
     check_identification(graph, term, problem.data, proof, twin)
-    estimand, where = extended.renamed(proof[-1].right), entries_of(proof)
-    if where:
+    estimand = extended.renamed(proof[-1].right)
+    if entries_of(proof):
         raise ProofError("the proof of an effect on the treated has no where entries")
     return Treated(problem, IDENTIFIABLE, estimand, (), proof, twin=twin, extension=extended)
 

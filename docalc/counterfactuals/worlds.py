@@ -74,10 +74,12 @@ def unfold(graph: Graph, events: Collection[Event], unknowns: Unknowns) -> list[
         for world in needs[v]:
             causes = [values[world][p] for p in members(graph.parents[v])]
             inputs = tuple([c if isinstance(c, Symbol) else c.value for c in causes])
+            reach = NONE.union(*([c] if isinstance(c, Symbol) else c.world for c in causes))
             if inputs not in merged:
                 unknown = unknowns.setdefault((v, inputs), Unknown(graph.names[v]))
-                reach = NONE.union(*([c] if isinstance(c, Symbol) else c.world for c in causes))
                 merged[inputs] = Copy(v, inputs, unknown, reach, causes)
+            elif len(reach) < len(merged[inputs].world):
+                merged[inputs].world, merged[inputs].causes = reach, causes
             values[world][v] = placed[world] = merged[inputs]
         for symbol, world in stated.get(v, ()):
             copy = placed[world]

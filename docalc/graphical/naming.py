@@ -40,20 +40,20 @@ def _matches(effect: Effect, estimand: Expression) -> Iterator[str]:
     z = (effect.graph.mask(names(bound)) & effect.allowed,)
     if spells(backdoor.adjustment_formula(effect, z)):
         if not backdoor.back_door_fault(effect, z):
-            yield "Corollary 1 (back-door)" if effect.natural else "back-door"
+            yield "back-door criterion" + " for the treated (Corollary 1)" * bool(effect.natural)
         elif not effect.natural and not backdoor.adjustment_fault(effect, z):
-            yield "adjustment"
+            yield "adjustment criterion"
     if not z[0]:
         return
     if spells(frontdoor.front_door_formula(effect, z)) and not frontdoor.front_door_fault(
         effect, z
     ):
-        yield "Corollary 2 (front-door)" if effect.natural else "front-door"
+        yield "front-door criterion" + " for the treated (Corollary 2)" * bool(effect.natural)
     if len(effect.order) > 1 and isinstance(estimand, Sum):
         ordered, stages = _sequence(effect, estimand)
         formula = sequential.sequential_formula(ordered, stages)
         if spells(formula) and not sequential.sequential_fault(ordered, stages):
-            yield "sequential back-door"
+            yield "sequential back-door criterion"
 
 
 def _sequence(effect: Effect, estimand: Sum) -> tuple[Effect, tuple[Nodes, ...]]:
