@@ -14,23 +14,30 @@ if TYPE_CHECKING:
     from docalc.catalogue.listing import examples
     from docalc.checking import check
     from docalc.comparison import compare
+    from docalc.counterfactuals.networks import counterfactual_graph, twin_network
     from docalc.estimation import estimate
-    from docalc.graphical import criteria
+    from docalc.graphical.report import criteria
+    from docalc.graphical.structure import c_components, d_separation, latent_projection
     from docalc.reading import read_graph
     from docalc.repairing import repair
     from docalc.verification import verify
 
 # Each job is imported on first use, so that a command pays only for its own.
 _HOMES = {
+    "c_components": "graphical.structure",
     "check": "checking",
     "compare": "comparison",
-    "criteria": "graphical",
+    "counterfactual_graph": "counterfactuals.networks",
+    "criteria": "graphical.report",
+    "d_separation": "graphical.structure",
     "derive": "api",
     "estimate": "estimation",
     "examples": "catalogue.listing",
     "identify": "api",
+    "latent_projection": "graphical.structure",
     "read_graph": "reading",
     "repair": "repairing",
+    "twin_network": "counterfactuals.networks",
     "verify": "verification",
     "verify_examples": "catalogue.audit",
 }
@@ -38,15 +45,20 @@ _HOMES = {
 __all__ = [
     "InputError",
     "__version__",
+    "c_components",
     "check",
     "compare",
+    "counterfactual_graph",
     "criteria",
+    "d_separation",
     "derive",
     "estimate",
     "examples",
     "identify",
+    "latent_projection",
     "read_graph",
     "repair",
+    "twin_network",
     "verify",
     "verify_examples",
 ]
