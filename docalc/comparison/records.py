@@ -1,0 +1,182 @@
+"""One case, answered by the search and by ID."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from docalc.answers.answer import IDENTIFIABLE, NOT_DERIVABLE, NOT_IDENTIFIABLE, UNKNOWN, Answer
+from docalc.api import derive, identify
+from docalc.comparison.cases import Case
+from docalc.errors import InputError
+from docalc.models import TooLarge
+from docalc.models.testing import same_function
+from docalc.reading import read_problem
+from docalc.weighted import Weighted
+from docalc_rules.expressions import Expression, Term, same
+
+AGREE, DISAGREE, UNDECIDED = "agree", "disagree", "undecided"
+SEARCH_ONLY = "search only"  # The data are of a kind that ID does not take.
+_FAULT, _BEYOND = "fault", "not applicable"
+_TABLES = ("exact", "closure")  # The guides that know nothing of ID.
+_MODELS = 2
+
+
+class Record(NamedTuple):
+    """`same_function` is None unless there are two estimands and they could be tested."""
+
+    id: str
+    family: str
+    nodes: int
+    status: str
+    search_verdict: str
+    id_verdict: str
+    same_function: bool | None
+    search_terms: int | None
+    id_terms: int | None
+    steps: int | None
+    expanded: int
+    search_ms: float | None
+    id_ms: float | None
+    guide: str
+    unaided: bool
+    reason: str
+    graph: str
+    query: str
+    data: tuple[str, ...] | None
+    search_estimand: str | None
+    id_estimand: str | None
+
+    @property
+    def case(self) -> Case:
+        return Case(self.graph, self.query, self.data, self.id, self.family)
+
+
+class _Side(NamedTuple):
+    """What one method said. If it failed, `answer` is empty and `verdict` is a fault."""
+
+    answer: Answer
+    verdict: str
+    ms: float | None
+
+    @property
+    def terms(self) -> int | None:
+        return self.answer.terms if self.verdict == IDENTIFIABLE else None
+
+    @property
+    def formula(self) -> str | None:
+        if self.verdict != IDENTIFIABLE:
+            return None
+        entries = (f"; {left} = {right}" for left, right in self.answer.where)
+        return "".join([str(self.answer.estimand), *entries])
+
+
+def run_cases(cases: Sequence[Case], time_limit: float | None) -> list[Record]:
+    return [run_case(case, time_limit) for case in cases]
+
+
+def run_case(case: Case, time_limit: float | None = None) -> Record:
+    try:
+        problem = read_problem(case.graph, case.query, case.data)
+    except InputError as error:
+        raise InputError(f"{case.id}: {error}" if case.id else str(error)) from None
+
+    def side(solve: Callable[[], Answer]) -> _Side:
+        start = time.thread_time()
+        try:
+            answer = solve()
+        except InputError:
+            raise
+        except Exception as error:  # A proof that the kernel rejects is a finding like any other.
+            answer = Answer(problem, _FAULT, reason=f"{type(error).__name__}: {error}")
+        return _Side(answer, answer.verdict, round(1000 * (time.thread_time() - start), 3))
+
+    question = problem.diagram, case.query or str(problem.query), case.data
+    search = side(lambda: derive(*question, unaided=True, time_limit=time_limit))
+    found, plain = search.answer, isinstance(problem.query, Term)
+    unaided = found.guide in _TABLES
+    if unaided and plain and found.verdict == NOT_IDENTIFIABLE:  # That word is ID's.
+        search = search._replace(verdict=UNKNOWN if found.reason else NOT_DERIVABLE)
+    if plain and found.run is None and found.verdict != _FAULT:
+        algorithm = _Side(Answer(problem, _BEYOND), _BEYOND, None)
+    else:
+        algorithm = side(lambda: identify(*question))
+    status, equal, reason = _judge(search, algorithm)
+    return Record(
+        id=case.id,
+        family=case.family,
+        nodes=problem.graph.nodes.bit_count(),
+        status=status,
+        search_verdict=search.verdict,
+        id_verdict=algorithm.verdict,
+        same_function=equal,
+        search_terms=search.terms,
+        id_terms=algorithm.terms,
+        steps=found.steps if found.proof else None,
+        expanded=len(found.expanded),
+        search_ms=search.ms,
+        id_ms=algorithm.ms,
+        guide=found.guide,
+        unaided=unaided,
+        reason=reason,
+        graph=case.graph,
+        query=question[1],
+        data=case.data,
+        search_estimand=search.formula,
+        id_estimand=algorithm.formula,
+    )
+
+
+def _judge(search: _Side, algorithm: _Side) -> tuple[str, bool | None, str]:
+    """The status, whether the estimands are the same function, and the reason for any trouble."""
+    sides = {"the search": search, "ID": algorithm}
+    for name, side in sides.items():
+        if side.verdict == _FAULT:
+            return DISAGREE, None, f"{name} failed with {side.answer.reason}"
+    found = {name: side.answer for name, side in sides.items() if side.verdict == IDENTIFIABLE}
+    both = len(found) == 2
+    equal = _same(search.answer, algorithm.answer) if both else None
+    if equal:
+        return AGREE, True, ""
+    right = {name: _equals_query(answer) for name, answer in found.items()}
+    if wrong := [name for name in found if right[name] is False]:
+        whose = " and of ".join(wrong)
+        return DISAGREE, equal, f"the estimand of {whose} differs from the query in a random model"
+    if equal is False:
+        return DISAGREE, False, "the estimands differ in a random model"
+    if both and all(right.values()):
+        return AGREE, True, ""
+    if both or (algorithm.verdict == _BEYOND and None in right.values()):
+        return UNDECIDED, None, "the estimand is too large to test"
+    if UNKNOWN in (search.verdict, algorithm.verdict):
+        return UNDECIDED, None, search.answer.reason or algorithm.answer.reason
+    if algorithm.verdict == _BEYOND:
+        return SEARCH_ONLY, None, ""
+    if found:
+        return DISAGREE, None, f"only {next(iter(found))} finds an estimand"
+    return AGREE, None, ""
+
+
+def _same(one: Answer, other: Answer) -> bool | None:
+    """None for counterfactuals and plans, whose estimands are each tested against the query."""
+    left, right = one.estimand, other.estimand
+    if not isinstance(one.problem.query, Term):
+        return None
+    assert isinstance(left, Expression) and isinstance(right, Expression)
+    if same(left, right) and one.where == other.where:
+        return True
+    return same_function(one.problem.graph, left, right, one.where, other.where, models=_MODELS)
+
+
+def _equals_query(answer: Answer) -> bool | None:
+    _, graph, query, _ = answer.problem
+    assert answer.estimand is not None
+    if isinstance(query, Term) and not isinstance(answer.estimand, Weighted):
+        return same_function(graph, query, answer.estimand, (), answer.where, models=_MODELS)
+    from docalc.counterfactuals.evaluation import find_difference
+
+    try:
+        return find_difference(graph, query, answer.estimand, answer.where, _MODELS) is None
+    except TooLarge:
+        return None
