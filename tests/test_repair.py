@@ -13,7 +13,7 @@ from hypothesis import given, settings
 import docalc
 from docalc.cli import main
 from docalc.reading import read_graph, read_logged
-from oracles import Enumeration, random_admg, random_roles, seeds, spell
+from oracles import Admg, Enumeration, random_admg, random_roles, seeds, spell
 from test_kernel_steps import pearl_allows
 
 BOW = "X -> Y; X <-> Y"
@@ -56,11 +56,23 @@ def less(admg, edges):
     return admg._replace(bidirected=[e for e in admg.bidirected if tuple(sorted(e)) not in edges])
 
 
-def assert_matches_brute_force(draw, size):
+def any_question(draw, size):
     admg = random_admg(draw, size, draw.uniform(0.3, 0.7), draw.uniform(0.3, 0.6))
+    return admg, *random_roles(draw, admg.names, (1, 3, 2, 3))
+
+
+def shielded_question(draw, size):
+    """The actions are the outcome's parents, and not its siblings, so experiments can help."""
+    admg = random_admg(draw, size, 0.6, 0.6)
+    *_, one, other, y = admg.names
+    x = draw.choice([[other], [one, other]])
+    directed = [edge for edge in admg.directed if y not in edge] + [(v, y) for v in x]
+    bidirected = [(a, b) for a, b in admg.bidirected if not (a in x and b == y)]
+    return Admg(admg.names, directed, bidirected), [y], x, []
+
+
+def assert_matches_brute_force(draw, admg, y, x, w):
     admg = admg._replace(bidirected=draw.sample(admg.bidirected, min(8, len(admg.bidirected))))
-    late = admg.names[size // 2 :] if draw.random() < 0.6 else admg.names
-    y, x, w = random_roles(draw, late, (1, 4, 2, 2))
     given = [draw.sample(admg.names, draw.randint(0, 2)) for _ in range(draw.choice([0, 0, 2]))]
     given = given or [[]]
     data = [spell([v for v in admg.names if v not in z], z) for z in given]
@@ -78,17 +90,18 @@ def assert_matches_brute_force(draw, size):
         (result.after_experiment, admg),
     ):
         assert answer is None or answer.verdict == "identifiable"
-        if answer and size < 6:
+        if answer and len(admg.names) < 6:
             model = Enumeration(truth)
             equations = [*answer.where, (answer.problem.query, answer.estimand)]
             assert all(model.equates(*equation, 1) for equation in equations)
     return result
 
 
-@settings(max_examples=70)
+@pytest.mark.parametrize("question", [any_question, shielded_question])
+@settings(max_examples=50)
 @given(seeds)
-def test_repairs_match_brute_force(draw):
-    assert_matches_brute_force(draw, draw.randint(3, 7))
+def test_repairs_match_brute_force(question, draw):
+    assert_matches_brute_force(draw, *question(draw, draw.randint(4, 7)))
 
 
 def test_the_json_has_both_repairs_and_their_estimands():
