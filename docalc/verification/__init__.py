@@ -9,6 +9,7 @@ from docalc.queries import Formula
 from docalc.reading import read_data, read_graph, working_graph
 from docalc.reading.problems import with_defaults
 from docalc.reading.worked import WorkedChain, read_worked
+from docalc.verification.findings import Reduction
 from docalc.verification.marking import Marker
 from docalc.verification.report import Verification
 from docalc_rules.checker import Lemma, Step, check_equation, gives, unavailable
@@ -33,11 +34,11 @@ def verify(
     sources = read_data(diagram, data)
     formulas = [f for left, lines in chains for f in (left, *(line.formula for line in lines))]
     working = working_graph(diagram, formulas)
-    reductions = {}
+    reductions: dict[Formula, Reduction] = {}
     if beyond := [formula for formula in formulas if not isinstance(formula, Expression)]:
         from docalc.verification.worlds import reduce_all
 
-        reductions = reduce_all(diagram, working, beyond)
+        reductions = reduce_all(diagram, beyond)
     marker = Marker(working, {formula: r.expression for formula, r in reductions.items()})
     uses = marker.substitutions(chains)
     marked = marker.mark(chains, uses)

@@ -15,18 +15,24 @@ from docalc_rules.expressions import Expression, Symbol
 from docalc_rules.separation import Path, Separation
 
 if TYPE_CHECKING:
+    from docalc.answers.answer import Answer
+    from docalc.counterfactuals.evaluation import Policies
     from docalc.models import Model
 
 Mark = Literal["follows", "other rule", "several steps", "false", "undecided"]
 
 
 class Refutation(NamedTuple):
-    """The two sides' values in `model`, where each variable has the state numbered in `at`."""
+    """The two sides' values in `model`, where each variable has the state numbered in `at`.
+
+    `policies` has, for each target of a plan, a distribution for each state of its inputs.
+    """
 
     model: Model
     at: Mapping[Symbol, int]
     left: Fraction
     right: Fraction
+    policies: Policies
 
     def values(self) -> list[Symbol]:
         """`at` as constants, such as X=1."""
@@ -70,7 +76,11 @@ class MarkedChain(NamedTuple):
 
 
 class Reduction(NamedTuple):
-    """What a counterfactual or a plan equals by the theorem that `basis` cites."""
+    """What a counterfactual or a plan equals by the theorems that `basis` cites.
+
+    `answer` holds the rest of the way to `expression`, which the kernel checked, if there is more.
+    """
 
     expression: Expression
     basis: str
+    answer: Answer | None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Literal
 
 from docalc.rendering.blocks import (
@@ -15,13 +16,14 @@ from docalc.rendering.blocks import (
     Paragraph,
     Picture,
     Style,
+    Table,
 )
 from docalc.rendering.proofs import present_proof
 from docalc.verification.findings import MarkedLine, Obstacle, Refutation
 from docalc.verification.report import Verification
 from docalc_rules.checker import Step
 from docalc_rules.docalculus import RULES, side_condition
-from docalc_rules.expressions import Term
+from docalc_rules.expressions import Expression, Term
 from docalc_rules.graph import Graph
 
 _FILLED_STEPS = 100  # More than this are shown only on request.
@@ -44,11 +46,11 @@ def _claim(result: Verification, line: MarkedLine, style: Style) -> Iterator[Blo
         if line.obstacle:
             yield Paragraph(["It would take this step, which the graph does not allow:"])
             yield Chain(result.graph, line.obstacle.step.before, [_blocked(line.obstacle)])
-        yield from _counterexample(line.refutation)
+        yield from _counterexample(line, line.refutation)
     elif line.found is None:
         yield Paragraph([_undecided(line)])
     else:
-        yield from _reductions(result)
+        yield from _reductions(result, style)
         if line.found.trail.moves:
             yield Paragraph(["The kernel checked this proof:"])
             yield from present_proof(result.graph, result.proof, style)
@@ -68,13 +70,13 @@ def _derivation(result: Verification, style: Style) -> Iterator[Block]:
     for chain in result.chains:
         shown = [_marked(result.graph, line, next(labels)) for line in chain.lines]
         yield Chain(result.graph, chain.left, shown)
-    yield from _reductions(result)
+    yield from _reductions(result, style)
     yield from _identification(result)
     yield Picture(result.diagram)
     for line, label in zip(lines, called, strict=True):
         if line.refutation:
             yield Heading(f"Why {label} is false")
-            yield from _counterexample(line.refutation)
+            yield from _counterexample(line, line.refutation)
     filled = [
         (line.found, label)
         for line, label in zip(lines, called, strict=True)
@@ -176,26 +178,37 @@ def _identification(result: Verification) -> Iterator[Block]:
     )
 
 
-def _reductions(result: Verification) -> Iterator[Block]:
-    for formula, (expression, basis) in result.reductions.items():
-        yield Paragraph([f"The kernel's check starts from this equation, which rests on {basis}:"])
+def _reductions(result: Verification, style: Style) -> Iterator[Block]:
+    for formula, (expression, basis, answer) in result.reductions.items():
+        rest = ", and on the steps below it" if answer else ""
+        yield Paragraph([f"This equation rests on {basis}, taken as given{rest}:"])
         yield Equation(formula, expression)
+        if answer:
+            shown = answer.present(style)
+            headings = [at for at, block in enumerate(shown) if isinstance(block, Heading)]
+            yield from shown[headings[1] + 1 :] if headings[1:] else ()
 
 
-def _counterexample(refutation: Refutation) -> Iterator[Block]:
-    model, at, left, right = refutation
+def _counterexample(line: MarkedLine, refutation: Refutation) -> Iterator[Block]:
+    model, at, left, right, policies = refutation
     where = [", at ", *_separated(refutation.values())] if at else []
     sides = f", the left side is {left} and the right side is {right}."
     parts: list[Inline] = ["In the model below", *where, sides]
-    if model.hidden:
-        causes = "are latent causes" if len(model.hidden) > 1 else "is a latent cause"
-        hidden = [node.name for node in model.nodes if node.name in model.hidden]
+    if hidden := [node.name for node in model.nodes if node.name in model.hidden]:
+        causes = "are latent causes" if hidden[1:] else "is a latent cause"
         parts.append(f" Here {', '.join(hidden)} {causes}.")
     varying = [node for node in model.nodes if len(node.states) > 1]
     if len(varying) < len(model.nodes):
         parts.append(" Variables with no table are constants.")
+    if not (isinstance(line.before, Expression) and isinstance(line.written.formula, Expression)):
+        from docalc.counterfactuals.evaluation import CONVENTION
+
+        parts.append(" " + CONVENTION)
     yield Paragraph(parts)
-    yield from type(model)(varying, model.hidden).present()
+    yield from replace(model, nodes=varying).present()
+    for target, table in policies.items():
+        rows = [[", ".join(map(str, cells)) for cells in entry] for entry in table.items()]
+        yield Table(["States of the policy's inputs", f"Chances of the states of {target}"], rows)
 
 
 def _separated(items: Sequence[Inline]) -> list[Inline]:

@@ -103,7 +103,7 @@ class Products(Terms):
         return {term: other for term, other in chosen.items() if term != other}
 
     def align(self, factors: Sequence[Term], goal: Term | None) -> tuple[Trail, Term] | None:
-        """Rewrite whole terms to P(a | C) P(b | a, C) ..., and give their joint P(a, b, ... | C)."""
+        """Rewrite whole terms to P(a | C) P(b | a, C) ..., and give their joint as well."""
         outcome = NONE.union(*(term.outcome for term in factors))
         ordered = self._in_order(factors, outcome)
         if ordered is None or len(outcome) < sum(len(term.outcome) for term in factors):

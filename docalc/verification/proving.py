@@ -9,7 +9,7 @@ from docalc.verification.products import Products
 from docalc.verification.sums import Folder
 from docalc.verification.terms import OutOfBudget, rule_between
 from docalc.verification.trails import Trail, apart, differences, law_of, signed
-from docalc_rules.checker import Lemma, Proof, _is_instance
+from docalc_rules.checker import Lemma, Proof, is_instance
 from docalc_rules.expressions import Expression, Sum, Term, free, names, same
 
 
@@ -27,12 +27,12 @@ class Equations:
         if self._by_left:
             for left, right in ((one, other), (other, one)):
                 for number, lemma in self._by_left.get(_key(left), ()):
-                    if _is_instance(lemma, left, right):
+                    if is_instance(lemma, left, right):
                         yield number
 
 
 def _key(expression: Expression) -> Hashable:
-    return type(expression), names(free(expression))
+    return type(expression).__name__, names(free(expression))
 
 
 class Found(NamedTuple):
@@ -122,20 +122,28 @@ class _Prover:
         return None
 
     def _meet(self, left: Expression, right: Expression) -> Trail | None:
-        """Fold both sides, and join them as they are or after making each a single term."""
         products, folder = self.products, self.folder
         ours = folder.fold(left, right if isinstance(right, Term) else None)
         goal = ours.end if isinstance(ours.end, Term) else None
         theirs = folder.fold(right, goal)
-        if products.normal(ours.end) != products.normal(theirs.end):
+        bridge = self._join(ours.end, theirs.end)
+        if bridge is None:
+            near, far = folder.unfold(ours.end), folder.unfold(theirs.end)
+            if (near.moves or far.moves) and (middle := products.equate(near.end, far.end)):
+                bridge = near.follow(middle).follow(far.reversed())
+        return bridge and Trail(left).follow(ours).follow(bridge).follow(theirs.reversed())
+
+    def _join(self, left: Expression, right: Expression) -> Trail | None:
+        """Equate two folded sides as they are, or after making each a single term."""
+        products = self.products
+        if products.normal(left) != products.normal(right):
             return None
-        near = products.collapse(ours.end, theirs.end if isinstance(theirs.end, Term) else None)
-        far = products.collapse(theirs.end, goal)
-        bridges = [products.equate(ours.end, theirs.end)]
+        near = products.collapse(left, right if isinstance(right, Term) else None)
+        far = products.collapse(right, left if isinstance(left, Term) else None)
+        bridges = [products.equate(left, right)]
         if (near.moves or far.moves) and (middle := products.equate(near.end, far.end)):
             bridges.insert(0, near.follow(middle).follow(far.reversed()))
-        bridge = _shortest(*bridges)
-        return bridge and Trail(left).follow(ours).follow(bridge).follow(theirs.reversed())
+        return _shortest(*bridges)
 
 
 def _shortest(*trails: Trail | None) -> Trail | None:

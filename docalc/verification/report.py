@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from docalc.answers.log import header, proof_fields
 from docalc.diagram import Diagram
 from docalc.queries import Formula
 from docalc.result import Result
@@ -65,8 +66,7 @@ class Verification(Result):
         return None if self.missing is None else not self.missing
 
     def to_dict(self) -> dict[str, Any]:
-        fields: dict[str, Any] = {
-            "verdict": self.verdict,
+        fields = header(self.verdict) | {
             "graph": str(self.diagram),
             "data": [str(term) for term in self.data],
             "claim": "{} = {}".format(*self.claim),
@@ -77,16 +77,12 @@ class Verification(Result):
         if self.reductions:
             fields["reductions"] = [
                 {"formula": str(formula), "equals": str(expression), "by": basis}
-                for formula, (expression, basis) in self.reductions.items()
+                for formula, (expression, basis, _) in self.reductions.items()
             ]
         if fault := self.first_fault:
             fields |= _fault_fields(fault)
         else:
-            fields["steps"] = [
-                {"rule": s.rule, "before": str(s.before), "after": str(s.after)}
-                for l in self.proof
-                for s in l.steps
-            ]
+            fields |= proof_fields(self.proof)
         fields["chains"] = [
             {"left": str(chain.left), "lines": [_line_fields(line) for line in chain.lines]}
             for chain in self.chains
@@ -125,7 +121,11 @@ def _fault_fields(line: MarkedLine) -> dict[str, Any]:
 
 
 def _counterexample(refutation: Refutation) -> dict[str, Any]:
-    return {
+    policies = {
+        target: [{"inputs": inputs, "row": list(map(str, row))} for inputs, row in table.items()]
+        for target, table in refutation.policies.items()
+    }
+    return ({"policies": policies} if policies else {}) | {
         "models": [refutation.model.to_list()],
         "at": {str(symbol._replace(value="")): symbol.value for symbol in refutation.values()},
         "left": str(refutation.left),

@@ -9,8 +9,9 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 
 from docalc.verification.products import Products, joined
+from docalc.verification.scopes import absorb, connected, isolate, unused_primes
 from docalc.verification.terms import well_formed
-from docalc.verification.trails import Trail, apart, raised, renamed, signed
+from docalc.verification.trails import Trail, raised, renamed, signed
 from docalc_rules.expressions import (
     NONE,
     ONE,
@@ -24,8 +25,6 @@ from docalc_rules.expressions import (
     names,
     parts,
     product,
-    subexpressions,
-    terms,
     unordered,
 )
 from docalc_rules.probability import total_probability
@@ -89,11 +88,11 @@ class Folder:
     def _eliminate(self, total: Sum, goal: Term | None = None) -> Trail:
         trail = Trail(total)
         while True:
-            total = _absorb(trail, total)
+            total = absorb(trail, total)
             inner = self._next_sum(total, goal)
             if inner is None:
                 return trail.follow(self._settle(total))
-            rest = _isolate(trail, total, inner)
+            rest = isolate(trail, total, inner)
             if rest is None:
                 return trail.follow(self.products.cancel(trail.end))
             tidied = self.products.cancel(rest.body)
@@ -166,22 +165,27 @@ class Folder:
             return None
         trail = Trail(total).under(total, body)
         inner = Trail(Sum(z, joint)).rewrite("marginalisation", _marginal(joint, z))
-        _isolate(trail, Sum(z, body.end), inner)
+        isolate(trail, Sum(z, body.end), inner)
         return trail
 
-    def _settle(self, total: Sum) -> Trail:
-        """Give a sum that stays its normal form: reduced pieces, each sum as narrow as can be."""
+    def _normalise(self, trail: Trail, total: Sum) -> Sum:
+        """Add the steps that make reduced pieces of the terms under `total`, the trail's end."""
         sums = (raised(f, sign) for f, sign in signed(total.body) if isinstance(f, Sum))
         normal = (raised(*entry) for entry in self.products.normal(total.body).items())
         body = self.products.equate(total.body, product([*normal, *sums])) or Trail(total.body)
-        trail = Trail(total).under(total, body)
-        rest: Sum | None = Sum(total.bound, body.end)
+        trail.under(total, body)
+        return Sum(total.bound, body.end)
+
+    def _settle(self, total: Sum) -> Trail:
+        """Give a sum that stays its normal form: reduced pieces, each sum as narrow as can be."""
+        trail = Trail(total)
+        rest: Sum | None = self._normalise(trail, total)
         while rest is not None:
-            inner = _connected(rest)
+            inner = connected(rest)
             divisors = (free(d) for d in parts(inner.body).divisors if isinstance(d, Sum))
             outer = inner.bound & NONE.union(*divisors)
             value = self._in_turn(inner, outer) if NONE < outer < inner.bound else Trail(inner)
-            rest = _isolate(trail, rest, value)
+            rest = isolate(trail, rest, value)
         return trail.follow(self.products.cancel(trail.end))
 
     def _in_turn(self, total: Sum, outer: Symbols) -> Trail:
@@ -193,63 +197,41 @@ class Folder:
         trail = Trail(total).rewrite("iterated sum", nested).under(nested, first)
         return trail.follow(self._eliminate(Sum(outer, first.end)))
 
+    def unfold(self, folded: Expression) -> Trail:
+        """Bring back every ancestor that was summed out of the sums that stay.
+
+        Which sums stay may depend on the order of summing. Their form in c-factors does not.
+        """
+        trail = Trail(folded)
+        for factor, sign in signed(folded):
+            if isinstance(factor, Sum):
+                inner, total = Trail(factor), factor
+                while opened := self._reopened(total):
+                    body = Trail(total.body).swap(opened)
+                    total = absorb(inner.under(total, body), Sum(total.bound, body.end))
+                    total = self._normalise(inner, total)
+                trail.swap(inner.follow(self._settle(total)), sign)
+        return trail
+
+    def _reopened(self, total: Sum) -> Trail | None:
+        """The last piece that leaves out some of its ancestors, as a sum over them."""
+        graph = self.products.graph
+        pieces = [factor for factor in parts(total.body).factors if isinstance(factor, Term)]
+        for piece in sorted(pieces, key=lambda term: -graph.mask(names(term.outcome))):
+            seen, acted = (
+                graph.mask(names(piece.outcome | piece.given)),
+                graph.mask(names(piece.do)),
+            )
+            hidden = graph.named(graph.ancestors(seen, ~acted) & ~seen)
+            if hidden and not total.bound.isdisjoint(piece.symbols):
+                z = frozenset(Symbol(name, unused_primes(total, [name])) for name in hidden)
+                joint = piece._replace(outcome=piece.outcome | z)
+                return Trail(piece).rewrite("marginalisation", Sum(z, joint))
+        return None
+
 
 def _marginal(joint: Term, z: Symbols) -> Expression:
     return Term(joint.outcome - z, joint.do, joint.given) if joint.outcome - z else ONE
-
-
-def _isolate(trail: Trail, total: Sum, inner: Trail) -> Sum | None:
-    """Add Σy,z A B = Σy A Σz B, then `inner` on Σz B. Return the sum over y, if one is left."""
-    assert isinstance(inner.start, Sum)
-    z, group = inner.start
-    local = Trail(Sum(z, total.body))
-    if (rest := apart(total.body, group)[0]) != ONE:
-        local.rewrite("distributivity", product([rest, inner.start]))
-    local.swap(inner)
-    if z == total.bound:
-        trail.follow(local)
-        return None
-    nested = Sum(total.bound - z, local.start)
-    trail.rewrite("iterated sum", nested).under(nested, local)
-    return Sum(nested.bound, local.end)
-
-
-def _absorb(trail: Trail, total: Sum) -> Sum:
-    """Add Σy A Σz B = Σy,z A B for each inner sum that depends on y: the order is then free."""
-    for inner in parts(total.body).factors:
-        if not isinstance(inner, Sum) or total.bound.isdisjoint(free(inner)):
-            continue
-        rest, _ = apart(total.body, inner)
-        body = Trail(total.body)
-        if clashing := names(inner.bound & (total.bound | free(rest))):
-            shift = 1 + max(s.primes for s in _spelled(total) if s.name in clashing)
-            fresh = {
-                s: Symbol(s.name, s.primes + shift * (s.name in clashing)) for s in inner.bound
-            }
-            old, inner = inner, Sum(frozenset(fresh.values()), renamed(inner.body, fresh))
-            body.swap(Trail(old).rewrite("algebra", inner))
-        merged = product([rest, inner.body])
-        if rest != ONE:
-            body.rewrite("distributivity", Sum(inner.bound, merged))
-        trail.under(total, body)
-        total = Sum(total.bound | inner.bound, merged)
-        trail.rewrite("iterated sum", total)
-    return total
-
-
-def _spelled(expression: Expression) -> Symbols:
-    bound = (part.bound for part in subexpressions(expression) if isinstance(part, Sum))
-    return NONE.union(*bound, *(term.symbols for term in terms(expression)))
-
-
-def _connected(total: Sum) -> Sum:
-    """The least part of the sum, from its first symbol, that shares no bound symbol with the rest."""
-    z, factors = frozenset([min(total.bound)]), signed(total.body)
-    while True:
-        group = product(raised(f, sign) for f, sign in factors if not z.isdisjoint(free(f)))
-        if (reached := free(group) & total.bound) <= z:
-            return Sum(z, group)
-        z = reached
 
 
 def _pattern(total: Sum) -> Hashable:
