@@ -6,5 +6,5 @@ EDGES = 1_000_000
 NESTING = 100  # Brackets and sums inside one another; Python's stack must hold several times this.
 PROOF_STEPS = 200_000
 TABLE_CELLS = 100_000_000
-FORMULA_TOKENS = 1_000_000  # Names and signs in one formula; a plain term counts as one.
+FORMULA_CHARACTERS = 4_000_000  # In one formula, or one worked derivation.
 TABLE_BYTES = 2**30  # A CSV file of records.

@@ -240,6 +240,7 @@ def test_reach_of_sums(text, meant):
         ("(" * 200 + "P(B)" + ")" * 200, "nested more than 100"),
         ("sum_{C} " * 200 + "P(B)", "nested more than 100"),
         ("P(" + "{" * 5000, "nested more than 100"),
+        ("P(B) " * 1_000_000, "more than 4,000,000 characters"),
         (None, "expected text"),
     ],
     ids=lambda value: str(value)[:30],

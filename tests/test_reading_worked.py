@@ -24,6 +24,7 @@ def chains(text):
         f"{LEFT} = {FIRST}  [total probability]\n = {SECOND}  [rule 2: Z _||_ X in G cut out of X]",
         f"{LEFT}\r\n= {FIRST} (total probability)\r\n\r\n= {SECOND} by Rule II.\r\n",
         f"{LEFT} = {FIRST} (total probability) = {SECOND} (R2)",
+        f"**{LEFT} = {FIRST}  (total probability) = {SECOND}**  (rule 2: (Z ⊥ X))",
         f"{LEFT} =\n{FIRST}  # total probability\n= {SECOND} -- the second rule",
         f"My homework:\nWe have {LEFT} = {FIRST}\n   [total probability]\n= {SECOND}\nby rule 2",
         f"1. {LEFT} = {FIRST}; total probability\n2. = {SECOND}, rule 2, as P(z|do(x)) = P(z|x)",
@@ -41,6 +42,7 @@ def chains(text):
         \end{align}""",
         r"""\begin{eqnarray*}
         P_x(y) &=& \sum_z P_x(y|z) P_x(z) \tag{total probability} \label{a} \\[2pt]
+        \intertext{and, as $P_x(z) = P(z|x)$,}
         &\overset{R2}{=}& \sum_z P_x(y|z) P(z|x), \qquad (4.2)
         \end{eqnarray*}""",
         r"""First $$P(y|\hat x) \overset{\text{total probability}}{=}
@@ -63,10 +65,15 @@ def test_lemmas_numbers_and_reasons():
     assert [line.number for line in main.lines] == [4, 5]
 
 
-@pytest.mark.parametrize("joint", ["; ", " and ", ". Also, ", "\n- ", "$, so $"])
+@pytest.mark.parametrize("joint", ["; ", " and ", ". Also, ", "\n- ", "$, so $", "\n=> "])
 def test_no_equation_in_prose_is_skipped(joint):
     found = chains(f"Clearly P(z|do(x)) = P(z|x){joint}P(y|do(x)) = P(y|x).")
     assert found == [["P(Z | do(X))", ("P(Z | X)", None)], [LEFT, ("P(Y | X)", None)]]
+
+
+def test_ones_and_dots():
+    assert chains("1 = sum_y P(y)") == [["1", ("sum_{Y} P(Y)", None)]]
+    assert chains("Is P(x,y) = P(x).P(y)?")[0][1][0] == "P(X) P(Y)"
 
 
 def test_a_bound_name_that_hides_the_left_side_gets_a_prime():
@@ -113,6 +120,8 @@ def test_reasons(reason, rule):
         (f"{LEFT} = P(Y) (1 - P(X))", "out of scope|neither"),
         (f"{LEFT} = P(Y) (2) P(X)", "neither a factor nor a reason"),
         (f"{LEFT} = P(Y) times P(X)", "joined to nothing|reason"),
+        (f"{LEFT} = P(Y) . P(X)", "neither a factor nor a reason"),
+        ("$$P(Y) = P(Y) && \\text{rule 1}\n &= P(X)$$", "End the row"),
         (f"{LEFT} = P(Y)^2", "expected a factor"),
         ("E[Y | do(X)] = sum_{Z} E[Y | Z] P(Z)", "expectations"),
         ("ATE = P(Y | X)", "expected a probability"),

@@ -10,7 +10,7 @@ from docalc import limits
 from docalc.diagram import Diagram
 from docalc.errors import InputError
 from docalc.reading.draft import ROLES, Draft
-from docalc.reading.source import Source, shown, suggestion, unquoted
+from docalc.reading.source import Source, shown, suggestion, too_large, unquoted
 
 _ARROWS = {
     spelling: arrow
@@ -54,11 +54,11 @@ def read_dagitty(source: Source) -> Diagram:
 class _Parser:
     def __init__(self, source: Source) -> None:
         self.source, self.draft = source, Draft()
-        # An edge takes at most four tokens and its attributes; more cannot be within the limits.
-        found = islice(_TOKEN.finditer(source.text), 8 * limits.EDGES)
+        most = 8 * limits.EDGES
+        found = islice(_TOKEN.finditer(source.text), most)
         self.tokens = [*(match[1] for match in found), "", ""]
         if self.tokens[-3]:
-            raise source.error(0, f"more than {limits.EDGES:,} edges, the most that docalc takes.")
+            raise too_large(source.place, most, "names, signs and lines")
         self.at = 0
         self.kind = ""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from docalc import limits
 from docalc.diagram import Diagram
 from docalc.errors import InputError
 from docalc.queries import Counterfactual, Formula, PolicyEffect
@@ -89,7 +90,7 @@ def free_symbols(formula: Formula) -> Symbols:
 
 
 def _parser(text: object, vocabulary: Vocabulary, place: str) -> FormulaParser:
-    source = source_of(text, place)
+    source = source_of(text, place, limits.FORMULA_CHARACTERS)
     if not vocabulary.literal:
         source = without_definitions(source, vocabulary)
     end = len(source.text)

@@ -25,7 +25,7 @@ def read_graph(source: object) -> Diagram:
             from docalc.catalogue.entries import example
 
             source = example(source.removeprefix(EXAMPLE)).graph
-        return read_graph_text(source_of(source, "graph"))
+        return read_graph_text(source_of(source, "graph", limits.FILE_BYTES))
     if isinstance(source, os.PathLike):
         return read_graph_text(Source(read_text(source), str(source)))
     from docalc.reading.objects import read_object
@@ -56,7 +56,7 @@ def read_graph_text(source: Source) -> Diagram:
 
 def _simple_draft(text: str) -> Draft | None:
     """Most graphs are one edge a statement; those are read without the full parser."""
-    if len(text) > 16 * limits.EDGES:  # The full parser stops at the limits as it goes.
+    if len(text) > 8 * limits.EDGES:  # The full parser stops at the limits as it goes.
         return None
     draft = Draft()
     names, directed, bidirected = draft.names, draft.directed, draft.bidirected

@@ -16,6 +16,7 @@ _MATHS = r"(?:align|aligned|alignat|flalign|eqnarray|equation|gather|gathered|sp
 _NOT_MATHS = re.compile(
     r"""\\documentclass.*?(?:\\begin\{document\}|\Z)
       | \\begin\{(tikzpicture|tabular|longtable)\}.*?(?:\\end\{\1\}|\Z)
+      | \\(?:short)?intertext\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}
       | ^```mermaid.*?(?:^```$|\Z) | ^```[a-z]*$""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
@@ -29,7 +30,8 @@ _DISPLAY = re.compile(
 _ROW_END = re.compile(rf"{_QUOTED}|(\\\\(?:\[[-\d.]+[a-z]{{2}}\])?)|\\.|(\n)")
 _REASON = re.compile(
     rf"""{_QUOTED} | \\[&#"] | (?P<reason> &\s*+&(?!\s*+=) | \\tag\b | (?<!\S)(?:\#|//)
-      | (?<=\s\s)[(\[](?!sum|Sum|Pr\b|[Pp]rob\()(?=[A-Za-z]{{2}}) )""",
+      | (?<=\s\s)[(\[](?!sum|Sum|Pr\b|[Pp]rob\()(?=[A-Za-z]{{2}})
+        (?!(?:[^][()]|\([^()]*+\))*+[])]\s*+=) )""",
     re.VERBOSE,
 )
 _MARKED_EQUALS = re.compile(r"\\(?:overset|stackrel|underset)\s*+\{")

@@ -33,11 +33,11 @@ def blank(text: str) -> str:
     return "\n".join([" " * len(line) for line in text.split("\n")])
 
 
-def source_of(text: object, place: str) -> Source:
+def source_of(text: object, place: str, limit: int) -> Source:
     if not isinstance(text, str):
         raise InputError(f"{place}: expected text, not {type(text).__name__}.")
-    if len(text) > limits.FILE_BYTES:
-        raise too_large(place, limits.FILE_BYTES, "characters")
+    if len(text) > limit:
+        raise too_large(place, limit, "characters")
     return Source(text.removeprefix("\ufeff"), place)
 
 
@@ -54,7 +54,7 @@ def read_text(path: str | os.PathLike[str] | int, place: str = "") -> str:
         raise InputError(f"{place}: cannot read the file: {cause}.") from None
     if "\0" in text:
         raise InputError(f"{place}: the file is not UTF-8 text. Save it as UTF-8.")
-    return source_of(text, place).text
+    return source_of(text, place, limits.FILE_BYTES).text
 
 
 def too_large(place: str, limit: int, things: str) -> InputError:

@@ -162,6 +162,8 @@ class SymbolParser(Cursor):
             return None
         if tokens[at + 1].kind in NAMES:
             return tokens[at + 1].text, at + 2
+        if tokens[at + 1].kind in (*",|)]}'=", "end"):  # The name ends in an underscore.
+            return "", at + 1
         end = at + 2
         while tokens[end].kind in (*NAMES, "_", ",", "-", "+"):
             end += 1

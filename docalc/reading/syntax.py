@@ -86,6 +86,13 @@ class FormulaParser(TermParser):
 
     def _ends(self, bracket: str) -> bool:
         if bracket == "line":
+            dot, after = self.tokens[self.at : self.at + 2]
+            if (
+                dot.kind == "."
+                and after.at == dot.at + 1
+                and opens_factor(self.tokens, self.at + 1)
+            ):
+                self.at += 1  # P(a).P(b) is a product, as no sentence ends so.
             return self.kind() not in ("*", "/") and not opens_factor(self.tokens, self.at)
         return self.kind() in _ENDS or (bracket == "int" and self._is_differential())
 

@@ -10,7 +10,7 @@ from unicodedata import category, lookup, normalize
 from docalc import limits
 from docalc.errors import InputError
 from docalc.reading.plain import PLAIN_TERM, plain_term
-from docalc.reading.source import Source, too_large, unquoted
+from docalc.reading.source import Source, unquoted
 from docalc.reading.vocabulary import Vocabulary, loosely
 from docalc_rules.expressions import Symbol, Term
 
@@ -34,6 +34,8 @@ _SPELLINGS = {
     "/": r"÷ ∕ \div \slash",
     "'": r"’ ′ ´ ʹ \prime",
     "-": "− –",
+    "≠": r"!= \neq \ne",
+    "⇒": "=> ==>",
     "~": r"∼ \sim",
     "=": r"≡ ＝ := \equiv \coloneqq \triangleq",
     "frac": r"\frac \dfrac \tfrac \cfrac",
@@ -53,7 +55,8 @@ _FONTS = (
     r"text(?:bf|it|rm|sf|tt|sc|normal)?|math(?:rm|it|bf|sf|tt|cal|bb|scr|op|bin|rel)|boldsymbol|bm"
 )
 _TOKEN = re.compile(
-    r"""(?: \s | [&$\u200b\u2061-\u2063] | ~(?!\s*+(?:[\w"]|\\(?!mid|vert|text\{do)[a-zA-Z]))
+    r"""(?: \s | \*\* | [&$`\u200b\u2061-\u2063]
+          | ~(?!\s*+(?:[\w"]|\\(?!mid|vert|text\{do)[a-zA-Z]))
           | \\\\(?:\[[-\d.]+[a-z]{2}\])? | \\[,;:!\s()[\]] | \\mkern\s*+[-\d.]++\s*+mu
           | \\(?:color|label|hspace\*?|[hv]?phantom|begin|end)\s*+\{[^{}]*+\}
           | \\(?:left|right)\.
@@ -68,7 +71,7 @@ _TOKEN = re.compile(
     + r"""|operatorname\*?|mbox|boxed|underbrace|overbrace|textcolor\{\w++\})(?![a-zA-Z])\s*+\{?)
           | (?P<switch>\{(?=\s*+\\(?:color|rm|it|bf|cal)(?![a-zA-Z])))
           | (?P<command>\\[a-zA-Z]++|\\[{}|_"])
-          | (?P<sign>\|\||:=|\S)
+          | (?P<sign>\|\||[:!]=|==?>|\S)
           | \Z )""",
     re.VERBOSE,
 )
@@ -134,8 +137,6 @@ class _Scanner:
                 at = self._close_font(at, end)
             else:
                 self._sign(piece, start)
-            if len(tokens) > limits.FORMULA_TOKENS:
-                raise too_large(self.source.place, limits.FORMULA_TOKENS, "names and signs")
         return tokens
 
     def _sign(self, sign: str, at: int) -> None:
@@ -224,7 +225,7 @@ class _Scanner:
         bold = command.startswith(("\\mathbf", "\\bold", "\\bm"))
         if bold and close < end and self._named_set(content, at, bold=True):
             return close + 1
-        if close < end and command.startswith("\\text") and not content.isalnum():
+        if close < end and not content.isalnum():
             from docalc.rendering.tex_text import unescape
 
             name = unescape(content)

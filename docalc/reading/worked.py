@@ -7,6 +7,7 @@ from bisect import bisect
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from docalc import limits
 from docalc.diagram import Diagram
 from docalc.errors import InputError
 from docalc.queries import Formula
@@ -20,24 +21,17 @@ from docalc.reading.tokens import Token
 from docalc.reading.vocabulary import Vocabulary
 from docalc_rules.expressions import NONE
 
-_OTHER_RELATIONS = {
-    *"≠≈∝≤≥<",
-    "\\neq",
-    "\\ne",
-    "\\approx",
-    "\\propto",
-    "\\leq",
-    "\\geq",
-    "\\le",
-    "\\ge",
-}
+_OTHER_RELATIONS = {*"≠≈∝≤≥<", "\\approx", "\\propto", "\\leq", "\\geq", "\\le", "\\ge"}
+_SWALLOWED_STEP = re.compile(r"\n[ \t&]*+=")
 _LABEL = re.compile(r"\d[\d.]*|[-*•>().:[\]]|step|line", re.IGNORECASE)
 # What may stand before a left side: a number, a bullet, a comma or a sign such as ⇒.
-_LEAD = re.compile(r"(?:.*,|[-*•#> ]*(?:\(? ?[\w.]{1,4} \)|\d[\d.]*)?)[ *]*(?:[⇒∴→]|\\[a-zA-Z]+)?")
+_LEAD = re.compile(
+    r"(?:.*,|[-*•#> ]*(?:\(? ?[\w.]{1,4} \)|\d[\d.]*)?)[ *]*(?:[⇒∴→]|=?=>|\\[a-zA-Z]+)?"
+)
 _EXPLAINS = re.compile(
     r"\b(?:by|since|because|using|as|from|where|with|of|to|for)\b", re.IGNORECASE
 )
-_OPENS_REASON = {*CLOSERS, *",;:.#%—←∵|", "\\because", "\\leftarrow", "\\square", "∎", "✓"}
+_OPENS_REASON = {*CLOSERS, *",;:.?#%—←∵|", "\\because", "\\leftarrow", "\\square", "∎", "✓"}
 
 
 class WorkedLine(NamedTuple):
@@ -56,7 +50,7 @@ class WorkedChain(NamedTuple):
 
 def read_worked(text: str, diagram: Diagram, place: str = "claim") -> list[WorkedChain]:
     """Every chain `left = ... = ...` in the text. Prose is skipped, but no equation in it."""
-    page = Page(source_of(text, place), Vocabulary(diagram))
+    page = Page(source_of(text, place, limits.FORMULA_CHARACTERS), Vocabulary(diagram))
     reader = _Reader(page)
     for rows in _statements(page):
         reader.read(rows)
@@ -95,10 +89,11 @@ def _continues(rows: list[Row], depth: int, row: Row) -> bool:
     if depth > 0 or last.kind in ("=", "*", "/", "+", "-"):
         return True
     has_equals = _equals_in(tokens) is not None
-    if tokens[0].kind in ("*", "/", "+", "-") and opens_factor(tokens, 1):
+    if tokens[0].kind in ("*", "/", "+", "-") and (len(tokens) == 1 or opens_factor(tokens, 1)):
         return row.indent is None or not has_equals  # Else it is a bullet.
     deeper = row.indent is None or row.indent > (first.indent or 0)
-    return deeper and not has_equals and opens_factor(tokens, 0)
+    only_opens = all(token.kind in ("*", "/", *CLOSERS) for token in tokens)
+    return deeper and not has_equals and (only_opens or opens_factor(tokens, 0))
 
 
 def _nesting(token: Token) -> int:
@@ -141,7 +136,8 @@ class _Reader:
             self._not_a_step(rows, tokens, after_step)
             return
         parser = self._parser(rows)
-        if all(_LABEL.fullmatch(token.text) for token in tokens[:equals]):
+        labelled = all(_LABEL.fullmatch(token.text) for token in tokens[:equals])
+        if labelled and (self.chains or self.waiting or equals != 1):  # Else it is 1 = ...
             parser.at = equals
             self._open_waiting(tokens[equals])
         else:
@@ -153,7 +149,10 @@ class _Reader:
             if (equals := self._further_equation(parser)) is None:
                 break
             self._open(parser, equals)
-        self._give_reason(" ".join([self._trailing(parser, rows), *(r.reason for r in rows)]))
+        reason = " ".join([self._trailing(parser, rows), *(row.reason for row in rows)])
+        if _SWALLOWED_STEP.search(reason):
+            raise parser.error("a step follows this reason in one row. End the row with \\\\.")
+        self._give_reason(reason)
         self.after_step = True
 
     def _parser(self, rows: list[Row]) -> FormulaParser:
@@ -242,7 +241,8 @@ class _Reader:
         factor = next((i for i in range(parser.at, len(tokens)) if opens_factor(tokens, i)), None)
         if factor is not None and not (rule_in(written) or _EXPLAINS.search(written)):
             before = {token.kind for token in tokens[parser.at : factor]}
-            if not (before & {".", ":", "#", "%"} or "=" in written):
+            worded = any(_is_prose(tokens, at) for at in range(parser.at + 1, len(tokens) - 1))
+            if not (before & {":", "#", "%"} or ("." in before and worded) or "=" in written):
                 raise parser.error("this is neither a factor nor a reason.")
         return written
 
