@@ -25,7 +25,7 @@ def read_graph(source: object) -> Diagram:
             from docalc.catalogue.entries import example
 
             source = example(source.removeprefix(EXAMPLE)).graph
-        return read_graph_text(source_of(source, "graph", limits.FILE_BYTES))
+        return read_graph_text(source_of(source, "graph"))
     if isinstance(source, os.PathLike):
         return read_graph_text(Source(read_text(source), str(source)))
     from docalc.reading.objects import read_object

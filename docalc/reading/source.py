@@ -33,7 +33,8 @@ def blank(text: str) -> str:
     return "\n".join([" " * len(line) for line in text.split("\n")])
 
 
-def source_of(text: object, place: str, limit: int) -> Source:
+def source_of(text: object, place: str, limit: int | None = None) -> Source:
+    limit = limit or limits.FILE_BYTES
     if not isinstance(text, str):
         raise InputError(f"{place}: expected text, not {type(text).__name__}.")
     if len(text) > limit:
@@ -54,7 +55,7 @@ def read_text(path: str | os.PathLike[str] | int, place: str = "") -> str:
         raise InputError(f"{place}: cannot read the file: {cause}.") from None
     if "\0" in text:
         raise InputError(f"{place}: the file is not UTF-8 text. Save it as UTF-8.")
-    return source_of(text, place, limits.FILE_BYTES).text
+    return source_of(text, place).text
 
 
 def too_large(place: str, limit: int, things: str) -> InputError:
