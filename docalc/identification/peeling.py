@@ -8,10 +8,11 @@ Each rule step is tested on the graph, so data that ID's theorems do not cover g
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 from docalc.identification.algorithm import narrow, reduce_observations
+from docalc.identification.formulas import c_factor_terms
 from docalc_rules.graph import Nodes, members, neighbours
 from docalc_search.bridges import bridge, follow, route
 from docalc_search.loop import Clock
@@ -21,14 +22,27 @@ from docalc_search.projection import project
 from docalc_search.separators import minimal_separator
 from docalc_search.tasks import Task
 
-Leaf = Callable[[Goal], Plan]
+SEPARATE_RUNS = 3  # Up to so many runs of one c-component, a proof for each is the shorter.
 
 
 class Known(NamedTuple):
-    """Distributions at hand, and the proof of a marginal or conditional of one."""
+    """Distributions at hand: the data, and the c-factors proved so far."""
 
-    sources: Sequence[Goal]
-    leaf: Leaf
+    task: Task
+    entries: tuple[Plan, ...] = ()
+
+    @property
+    def sources(self) -> list[Goal]:
+        return [*self.task.sources, *(entry.goal for entry in self.entries)]
+
+    def bridge(self, goal: Goal) -> Plan | None:
+        return bridge(self.task.graph, goal, self.sources, self._leaf)
+
+    def _leaf(self, goal: Goal) -> Plan:
+        if plan := self.task.given(goal):
+            return plan
+        entry = next(entry for entry in self.entries if entry.goal.gives(goal))
+        return entry if goal == entry.goal else Plan(goal, READ, entry)
 
 
 class Peeler:
@@ -40,10 +54,10 @@ class Peeler:
         for source in task.sources:
             measured |= source.y | source.x
         self.frame = project(task.graph, measured)
-        self.data = Known(task.sources, task.leaf)
+        self.data = Known(task)
 
     def direct(self, goal: Goal) -> Plan | None:
-        return self.task.given(goal) or bridge(self.graph, goal, *self.data)
+        return self.task.given(goal) or self.data.bridge(goal)
 
     def adjust(self, goal: Goal) -> Plan | None:
         """Back-door adjustment over a minimal set, given the goal's observations."""
@@ -74,14 +88,18 @@ class Peeler:
         """Peel the outcomes' ancestors or, on the way to a c-factor, the nodes of `district`."""
         waiting: list[tuple[Goal, Plan | None]] = []
         rest = district or self.frame.nodes
-        while not (plan := bridge(self.graph, goal, *known)):
+        while not (plan := known.bridge(goal)):
             self.clock.check()
             y, x, w = goal
             if district is None:
                 if plan := self.adjust(goal):
                     break
                 rest = self.frame.ancestors((y | w) & rest, ~x)
-            found = self._last_run(goal, rest, known, district is None)
+            found = self._easy_run(goal, rest, known)
+            if found is None and district is None:
+                if wider := self._with_c_factor(rest, known):
+                    known, found = wider, self._easy_run(goal, rest, wider)
+                found = found or self._hard_run(goal, rest)
             if found is None:
                 # An observation comes last, so divide: the goal is a conditional of a joint.
                 late = w & self.frame.descendants(rest & ~w) or w & rest
@@ -103,10 +121,8 @@ class Peeler:
             plan = _join(goal, first, plan) if first else Plan(goal, READ, plan)
         return plan
 
-    def _last_run(
-        self, goal: Goal, rest: Nodes, known: Known, deep: bool
-    ) -> tuple[Nodes, Plan] | None:
-        """The longest run at the end of `rest`, and a proof of its outcomes given what precedes."""
+    def _easy_run(self, goal: Goal, rest: Nodes, known: Known) -> tuple[Nodes, Plan] | None:
+        """The longest run at the end of `rest` whose conditional is known, and the proof of that."""
         easy: list[Goal] = []
 
         def is_easy(run: Nodes) -> bool:
@@ -116,11 +132,24 @@ class Peeler:
                 return True
             return False
 
-        if run := self._grow(rest, rest & ~goal.w, is_easy):
-            plan = bridge(self.graph, easy[-1], *known)
-            return plan and (run, plan)
+        run = self._grow(rest, rest & ~goal.w, is_easy)
+        plan = known.bridge(easy[-1]) if run else None
+        return plan and (run, plan)
+
+    def _with_c_factor(self, rest: Nodes, known: Known) -> Known | None:
+        """Prove the last c-factor once and for all, if many runs will need it."""
+        district = self.frame.district(1 << rest.bit_length() - 1, rest)
+        if len(c_factor_terms(self.frame, district, rest)) <= SEPARATE_RUNS:
+            return None
+        factor = Goal(district, neighbours(self.frame.parents, district) & ~district)
+        if district & self.task.pinned or not (plan := self._from_c_factor(factor, district)):
+            return None
+        return Known(self.task, (*known.entries, plan))
+
+    def _hard_run(self, goal: Goal, rest: Nodes) -> tuple[Nodes, Plan] | None:
+        """The run of the last c-component, by way of its c-factor."""
         last = 1 << rest.bit_length() - 1
-        if not deep or last & goal.w:
+        if last & goal.w:
             return None
         district = self.frame.district(last, rest)
         run = self._grow(rest, district & ~goal.w, lambda _: True)
@@ -165,7 +194,7 @@ class Peeler:
             kernel = Goal(chain[i + 1], acted)
             if kernel.y & self.task.pinned or not (plan := self._peel(kernel, district, known)):
                 return None
-            known = Known((kernel,), _reader(plan))
+            known = Known(self.task, (plan,))
         steps = route(self.graph, goal, Goal(chain[-1], acted))
         if steps is None:
             return None
@@ -178,7 +207,3 @@ def _join(goal: Goal, later: Plan, earlier: Plan) -> Plan:
         return Plan(goal, TOTAL, later, earlier)
     joint = Plan(goal._replace(y=goal.y | earlier.goal.y), CHAIN, later, earlier)
     return joint if joint.goal == goal else Plan(goal, MARGINALISATION, joint)
-
-
-def _reader(entry: Plan) -> Leaf:
-    return lambda goal: entry if goal == entry.goal else Plan(goal, READ, entry)
