@@ -71,6 +71,10 @@ def test_no_equation_in_prose_is_skipped(joint):
     assert found == [["P(Z | do(X))", ("P(Z | X)", None)], [LEFT, ("P(Y | X)", None)]]
 
 
+def test_the_equals_sign_of_a_plan_is_no_step():
+    assert chains("P(Y | do(Z = f(X))) = P(Y)") == [["P(Y | do(Z=f(X)))", ("P(Y)", None)]]
+
+
 def test_ones_and_dots():
     assert chains("1 = sum_y P(y)") == [["1", ("sum_{Y} P(Y)", None)]]
     assert chains("Is P(x,y) = P(x).P(y)?")[0][1][0] == "P(X) P(Y)"
@@ -124,6 +128,7 @@ def test_reasons(reason, rule):
         ("$$P(Y) = P(Y) && \\text{rule 1}\n &= P(X)$$", "End the row"),
         (f"{LEFT} = P(Y)^2", "expected a factor"),
         ("E[Y | do(X)] = sum_{Z} E[Y | Z] P(Z)", "expectations"),
+        ("P(Y | do(X=f(X))) = sum_{X, X'} [X = f(X')] P(Y[X], X')", "cannot be verified"),
         ("ATE = P(Y | X)", "expected a probability"),
     ],
 )

@@ -108,6 +108,11 @@ class FormulaParser(TermParser):
         if token.term is not None:
             self.at += 1
             return token.term
+        if kind == "[" and self._is_indicator():
+            raise self.error(
+                "a bracket such as [X = g(C)] cannot be verified. "
+                "Verify the effects that the plan reduces to."
+            )
         if kind in CLOSERS:
             return self._bracketed_group()
         if kind == "sum" or (kind == "word" and text.lower() == "sum"):
@@ -125,6 +130,10 @@ class FormulaParser(TermParser):
         if not isinstance(term, Term):
             raise self.error(f"{term} must stand alone on its side of an equation.", token)
         return term
+
+    def _is_indicator(self) -> bool:
+        inside = self.tokens[self.at + 1 : self.at + 8]
+        return any(t.kind == "=" for t in inside) and not opens_factor(self.tokens, self.at)
 
     def _bracketed_group(self, name: str = "") -> Group:
         opener = self.advance()

@@ -102,11 +102,13 @@ def _nesting(token: Token) -> int:
 
 def _equals_in(tokens: list[Token], start: int = 0) -> int | None:
     """The first = that is a step's, as that of X=1 is not."""
+    depth = 0
     for at in range(start, len(tokens)):
+        depth += _nesting(tokens[at])
         if tokens[at].kind == "=":
-            closes = at and tokens[at - 1].kind in ("term", ")", "\\}")
-            inside = sum(map(_nesting, tokens[start:at])) > 0 if closes else False
-            if at == 0 or opens_factor(tokens, at + 1) or (closes and not inside):
+            closes = tokens[at - 1].kind in ("term", ")", "\\}")
+            opens = opens_factor(tokens, at + 1)
+            if at == 0 or (closes and opens) or (depth <= 0 and (closes or opens)):
                 return at
     return None
 
