@@ -18,6 +18,7 @@ FRONT_DOOR = "sum_{C} P(C | A) sum_{A'} P(B | A', C) P(A')"
 SPELLINGS = {
     EFFECT: r"""
         p(b|do(a))
+        P（B｜do（A））
         P(b \mid \operatorname{do}(a))
         P(B \mid \text{do}(A))
         P(B \mid \textbf{do}(A = a))

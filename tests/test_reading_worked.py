@@ -129,6 +129,7 @@ def test_reasons(reason, rule):
         (f"{LEFT} = P(Y)^2", "expected a factor"),
         ("E[Y | do(X)] = sum_{Z} E[Y | Z] P(Z)", "expectations"),
         ("P(Y | do(X=f(X))) = sum_{X, X'} [X = f(X')] P(Y[X], X')", "cannot be verified"),
+        (f"{LEFT} = P(Y)\nso P(Y | X)  [rule 1]", "claim:2:1: this line gives a rule"),
         ("ATE = P(Y | X)", "expected a probability"),
     ],
 )

@@ -165,6 +165,9 @@ class _Reader:
         for at, token in enumerate(tokens):
             if token.kind in _OTHER_RELATIONS and opens_factor(tokens, at + 1):
                 raise self.source.error(token.at, f"only = can be checked, not {token.text}.")
+        has_formula = any(opens_factor(tokens, at) for at in range(len(tokens)))
+        if has_formula and rows[-1].reason.startswith("[") and rule_in(rows[-1].reason):
+            raise self.source.error(tokens[0].at, "this line gives a rule, but has no =. Add one.")
         if opens_factor(tokens, 0):
             self.check_no_stray()
             self.waiting = rows
