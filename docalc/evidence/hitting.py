@@ -1,19 +1,20 @@
 """The cheapest set that meets every obstacle, when obstacles can only be found one at a time.
 
-Implicit hitting sets (Moreno-Centeno and Karp 2013): z3 meets the obstacles known so far, and
-its optimum is either a solution, and so the best, or reveals further obstacles.
+Implicit hitting sets: z3 meets the obstacles known so far, and its optimum is either a solution,
+and so the best, or reveals further obstacles.
 """
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from math import inf
 
 Items = frozenset[int]
 # Some items, none of them chosen, of which any solution holds one; None if the chosen suffice.
 Obstacle = Callable[[Items], Items | None]
 
-_EFFORT = 20_000  # z3's resource units for each obstacle of the budget. They do not count time.
+_EFFORT = 50_000  # z3's resource units for each obstacle of the budget. They do not count time.
 
 
 class OutOfBudget(Exception):
@@ -25,46 +26,78 @@ def cheapest_hitting_set(costs: Sequence[int], obstacle: Obstacle, budget: int) 
 
     No two sets tie, so the answer does not depend on z3's version. None if there is no solution.
     """
-    everything = frozenset(range(len(costs)))
-    if obstacle(everything) is not None:
+    if obstacle(frozenset(range(len(costs)))) is not None:
         return None
-    known: list[Items] = []
-    counts: Counter[int] = Counter()
-    best: Items = frozenset()
-    while (found := obstacle(best)) is not None:
-        # Completing the choice greedily finds many obstacles for the price of one optimum.
-        while found is not None:
-            if len(known) >= budget:
-                raise OutOfBudget
-            known.append(found := _minimal(found, everything, obstacle))
-            counts.update(found)
-            best |= {min(found, key=lambda item: (costs[item] / counts[item], item))}
-            found = obstacle(best)
-        best = _optimum(costs, known, _EFFORT * budget)
+    search = _Search([cost * (len(costs) + 1) + 1 for cost in costs], obstacle, budget)
+    settled: Items = frozenset()
+    best = search.solve(settled, len(costs), inf)
+    assert best is not None
+    # Ties are broken afterwards: as further objectives they slow each of z3's rounds tenfold.
+    while best != settled:
+        last = max(best - settled)
+        if rival := search.solve(settled, last, search.weight(best)):
+            best = rival
+        else:
+            settled |= {last}
     return best
 
 
-def _minimal(found: Items, everything: Items, obstacle: Obstacle) -> Items:
-    for item in sorted(found):
-        if item in found and len(found) > 1:
-            found = obstacle(everything - found | {item}) or found
-    return found
+class _Search:
+    def __init__(self, weights: list[int], obstacle: Obstacle, budget: int) -> None:
+        import z3
 
+        self.weights, self.obstacle, self.budget = weights, obstacle, budget
+        self.known: list[Items] = []
+        self.counts: Counter[int] = Counter()
+        self.context = z3.Context()  # The shared one is not safe between threads.
+        self.spent = 0
 
-def _optimum(costs: Sequence[int], known: Sequence[Items], effort: int) -> Items:
-    import z3
+    def weight(self, items: Items) -> int:
+        return sum(self.weights[item] for item in items)
 
-    items = sorted(set().union(*known), reverse=True)
-    lines = [f"(declare-const i{item} Bool)" for item in items]
-    lines += (f"(assert (or {' '.join(f'i{item}' for item in sorted(k))}))" for k in known)
-    scale = len(items) + 1
-    lines += (f"(assert-soft (not i{i}) :weight {costs[i] * scale + 1} :id cost)" for i in items)
-    lines += (f"(assert-soft (not i{item}) :id tie{item})" for item in items)
-    context = z3.Context()  # The shared one is not safe between threads.
-    optimiser = z3.Optimize(ctx=context)
-    optimiser.set(rlimit=min(effort, 2**32 - 1), ctrl_c=False)
-    optimiser.from_string("\n".join(lines))
-    if optimiser.check() != z3.sat:
-        raise OutOfBudget
-    model = optimiser.model()
-    return frozenset(item for item in items if z3.is_true(model.eval(z3.Bool(f"i{item}", context))))
+    def solve(self, forced: Items, limit: int, bound: float) -> Items | None:
+        """The lightest solution of `forced` and items below `limit`, if it is within `bound`."""
+        while (best := self._optimum(forced, limit)) is not None and self.weight(best) <= bound:
+            learnt = len(self.known)
+            # Completing the choice greedily finds many obstacles for the price of one optimum.
+            while (found := self.obstacle(best)) is not None:
+                if not (choices := [item for item in self._learn(found) if item < limit]):
+                    return None
+                best |= {min(choices, key=lambda i: (self.weights[i] / self.counts[i], i))}
+            if len(self.known) == learnt:
+                return best
+        return None
+
+    def _learn(self, found: Items) -> Items:
+        """Keep an obstacle, once no item can be dropped from it."""
+        if len(self.known) >= self.budget:
+            raise OutOfBudget
+        everything = frozenset(range(len(self.weights)))
+        for item in sorted(found):
+            if item in found and len(found) > 1:
+                found = self.obstacle(everything - found | {item}) or found
+        self.known.append(found)
+        self.counts.update(found)
+        return found
+
+    def _optimum(self, forced: Items, limit: int) -> Items | None:
+        import z3
+
+        clauses = [sorted(i for i in k if i < limit) for k in self.known if forced.isdisjoint(k)]
+        if not all(clauses):
+            return None
+        if not clauses:
+            return forced
+        items = sorted(set().union(*clauses))
+        lines = [f"(declare-const i{item} Bool)" for item in items]
+        lines += (f"(assert (or {' '.join(f'i{item}' for item in clause)}))" for clause in clauses)
+        lines += (f"(assert-soft (not i{item}) :weight {self.weights[item]})" for item in items)
+        optimiser = z3.Optimize(ctx=self.context)
+        effort = min(max(_EFFORT * self.budget - self.spent, 1), 2**32 - 1)
+        optimiser.set(rlimit=effort, ctrl_c=False)
+        optimiser.from_string("\n".join(lines))
+        if optimiser.check() != z3.sat:
+            raise OutOfBudget
+        self.spent = int(optimiser.statistics().get_key_value("rlimit count"))
+        model = optimiser.model()
+        return forced.union(int(flag.name()[1:]) for flag in model if z3.is_true(model[flag]))
