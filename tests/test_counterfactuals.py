@@ -128,6 +128,8 @@ def test_a_spare_world_changes_no_verdict(draw):
         (BOW, "P(Y'[X], Y, X)", "[Y' = Y] P(X, Y)", 0),
         ("C -> X -> Y <- C", "P(Y | do(X = g(C)))", "sum_{C, X} [X = g(C)] P(Y | C, X) P(C)", 1),
         ("X -> Y", "P(Y | do(X = f(X)))", "sum_{X, X'} [X = f(X')] P(Y | X) P(X')", 2),
+        ("X -> Z -> Y; X <-> Z", "P(Y | do(X ~ P*(X)), Z)", "P(Y | Z)", 1),
+        ("V -> Y", "P(Y[V] | V')", "P(Y | V)", 2),
         ("Y -> X; C", "P(Y | do(X = g(C)))", "P(Y)", 0),
     ],
 )
@@ -143,6 +145,7 @@ def test_textbook_answers(graph, query, estimand, steps):
     [
         (BOW, TREATED, ["P(X, Y)", "P(Y | do(X))"], "not identifiable"),
         ("X -> Y", "P(Y[X], Y'[X'])", None, "not identifiable"),
+        (BOW, "P(Y[X] | Y[X'])", None, "not identifiable"),
         ("X -> Y", "P(Y[X=0]=0 | X=1, Y=1)", None, "not identifiable"),
         ("X -> Z -> Y; X <-> Y <-> Z", TREATED, None, "not identifiable"),
         ("X -> Z -> Y; X <-> Y <-> Z", "P(Y[Z] | X)", ["P(X, Y | do(Z))"], "identifiable"),
@@ -199,7 +202,7 @@ def test_altered_logs_are_rejected(query):
 def test_the_log_says_what_the_kernel_did_not_check():
     notes = json.loads(docalc.derive(FRONT_DOOR, "P(Y | do(X = f(X)))").to_json())["notes"]
     assert len(notes["rests_on"]) == 2 and "Theorem 8" in notes["rests_on"][1]
-    assert notes["kernel_checked"][0].startswith("P(Y | do(X), W=x') = ")
+    assert notes["kernel_checked"][0].startswith("P(Y | do(X), W=v) = ")
 
 
 def test_a_long_chain_has_a_short_proof():

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 SOURCE = "Correa, Lee and Bareinboim 2021"
 THEOREM = f"the counterfactual factorisation ({SOURCE})"
+_MOST_LISTED = 20  # With more copies than this, the factors are counted rather than shown.
 Factor = list[Copy]
 
 
@@ -55,9 +56,10 @@ def reduce_counterfactual(graph: Graph, query: Counterfactual) -> Reduction:
     if equal and formula is not None:
         formula = Weighted(NONE, tuple(Weight(one, (other,)) for one, other in equal), formula)
     # The theorem on conditionals takes the denominator to be the numerator summed over the
-    # outcomes, which it is not if their values turn up elsewhere.
+    # outcomes, which it need not be if their values reach other nodes by another route.
     uses = Counter(s for event in outcome | given for s in (event.symbol, *event.world))
-    marginal = all(uses[event.symbol] == 1 for event in outcome - given)
+    passed = {value for copy in joint for value in copy.inputs}
+    marginal = all(uses[symbol] == 1 or symbol not in passed for symbol, _ in outcome - given)
 
     def reasoning() -> list[Block]:
         from docalc.counterfactuals.networks import drawn
@@ -65,10 +67,13 @@ def reduce_counterfactual(graph: Graph, query: Counterfactual) -> Reduction:
 
         blocks: list[Block] = [block for clash in equal for block in _why(clash)]
         if theorem == THEOREM:
-            named = _named(_values(joint), taken)
-            factors = [_shown(f, named) for f in _districts(graph, joint)]
-            words: list[Inline] = ["Each c-component of the counterfactual graph gives a factor: "]
-            words += [part for factor in factors for part in (factor, ", ")][:-1]
+            named, factors = _named(_values(joint), taken), _districts(graph, joint)
+            words: list[Inline] = ["Each c-component of the counterfactual graph gives a factor"]
+            if len(joint) <= _MOST_LISTED:
+                for number, factor in enumerate(factors):
+                    words += [", " if number else ": ", _shown(factor, named)]
+            else:
+                words.append(f", {len(factors)} in all")
             shared = ". Those that only the condition depends on cancel." if given else "."
             blocks.append(Picture(drawn(graph, joint), "The counterfactual graph"))
             blocks.append(Paragraph([*words, shared]))

@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING, cast
 
 from docalc.counterfactuals.reduction import Part, Reduction, Side, fresh, stated
 from docalc.errors import InputError
+from docalc.identification.algorithm import reduce_observations
 from docalc.queries import Counterfactual, Event, Policy, PolicyEffect
 from docalc.weighted import Weight, Weighted
 from docalc_rules.expressions import Expression, Symbols, Term, names, product
 from docalc_rules.graph import CycleError, Graph
+from docalc_search.plans import Goal
 
 if TYPE_CHECKING:
     from docalc.rendering.blocks import Block
@@ -27,9 +29,16 @@ RELATIVE = "the reduction to effects on the treated (Tian and Shpitser 2009, sec
 def reduce_plan(graph: Graph, query: PolicyEffect) -> Reduction:
     planned = planned_graph(graph, query)
     taken = stated(query)
-    # What the plan cannot affect may stay a condition. For the rest, divide.
-    affected = _affected(planned, query.policies)
-    late = frozenset([symbol for symbol in query.given if symbol.name in affected])
+    # What the plan cannot affect may stay a condition. Of the rest, rule 2 in the planned graph
+    # turns what it can into actions (Lemma 4), and what remains needs a ratio.
+    if late := _late(planned, query):
+        goal = Goal.of(planned, Term(query.outcome, query.do, query.given))
+        acted = set(planned.named(reduce_observations(planned, goal).x))
+        acted -= {policy.target for policy in query.policies}
+        moved = frozenset([symbol for symbol in late if symbol.name in acted])
+        query = query._replace(do=query.do | moved, given=query.given - moved)
+        planned = planned_graph(graph, query)
+        late = _late(planned, query)
     joint = query._replace(outcome=query.outcome | late, given=query.given - late)
     weighted, above = _average(planned, joint, taken)
     below: list[Part] = []
@@ -64,16 +73,18 @@ def reduce_plan(graph: Graph, query: PolicyEffect) -> Reduction:
 
 
 def planned_graph(graph: Graph, query: PolicyEffect) -> Graph:
-    """The directed edges once the plan is in force. A plan that closes a cycle is refused."""
+    """The graph once the plan is in force. A plan that closes a cycle is refused."""
     relative = {policy.target for policy in query.policies if policy.target in policy.inputs}
     replaced = names(query.do).union([policy.target for policy in query.policies]) - relative
     edges = [(a, b) for a, b in graph.directed() if b not in replaced]
     inputs = [(c, p.target) for p in query.policies for c in p.inputs if c != p.target]
+    confounded = [edge for edge in graph.bidirected() if replaced.isdisjoint(edge)]
     try:
-        return Graph.of(graph.named(graph.nodes), sorted({*edges, *inputs}))
+        return Graph.of(graph.named(graph.nodes), sorted({*edges, *inputs}), confounded)
     except CycleError as error:
         cycle = error.cycle[:-1]
-        start = next(i for i, b in enumerate(cycle) if (cycle[i - 1], b) in {*inputs} - {*edges})
+        added = {*inputs} - {*edges}
+        start = next(i for i, b in enumerate(cycle) if (cycle[i - 1], b) in added)
         path = cycle[start:] + cycle[:start]
         raise InputError(
             f"query: the policy for {path[0]!r} depends on {path[-1]!r}, which under the plan is "
@@ -84,6 +95,11 @@ def planned_graph(graph: Graph, query: PolicyEffect) -> Graph:
 
 def _affected(planned: Graph, policies: Iterable[Policy]) -> set[str]:
     return set(planned.named(planned.descendants(planned.mask(p.target for p in policies))))
+
+
+def _late(planned: Graph, query: PolicyEffect) -> Symbols:
+    affected = _affected(planned, query.policies)
+    return frozenset([symbol for symbol in query.given if symbol.name in affected])
 
 
 def _average(planned: Graph, query: PolicyEffect, taken: Symbols) -> tuple[Weighted, list[Part]]:

@@ -52,10 +52,11 @@ def extension(problem: Problem) -> Extension | None:
     copy = next(n for k in count() if (n := f"W{k or ''}") not in graph.index)
     constant = effect.natural
     if not constant.value:
+        # A new label, and not the node's own letter, since V=v is read as the variable V.
         used = {s.value for term in (effect.term, *problem.data) for s in term.symbols}
-        constant = Symbol(
-            constant.name, 0, next(v for k in count(1) if (v := "x" + "'" * k) not in used)
-        )
+        used.add(constant.name.lower())
+        label = next(v for k in count() if (v := f"v{k or ''}") not in used)
+        constant = Symbol(constant.name, 0, label)
     w, parents, siblings = 1 << len(graph.names), graph.parents[x], graph.siblings[x] | 1 << x
     extended = Graph(
         graph.index | {copy: len(graph.names)},
