@@ -13,6 +13,8 @@ from docalc_search.moves import plausible
 from docalc_search.plans import Goal, Move, Plan
 from docalc_search.tasks import Task
 
+LONG_PLAN = 100
+
 
 def experiments_of(task: Task) -> tuple[Nodes, ...] | None:
     """The actions of each source, if all are joints of the other nodes: then ID is complete."""
@@ -31,13 +33,14 @@ class DistrictGuide:
     """With data that ID does not cover, a goal without a plan may still have a proof."""
 
     name = "districts"
-    budget = 4
     singles = 0
 
     def __init__(self, task: Task, clock: Clock, first: Plan | None = None) -> None:
         self.task, self.clock, self.peeler = task, clock, Peeler(task, clock)
         self.experiments = experiments_of(task)
         self.complete = self.experiments is not None
+        # Each goal costs about as much as the first plan, and a long plan gains little.
+        self.budget = 0 if first and first.cost[0] > LONG_PLAN else 4
         self.plans: dict[Goal, Plan | None] = {task.goal: first} if first else {}
 
     def plan(self, goal: Goal) -> Plan | None:

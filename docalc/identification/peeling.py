@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from docalc.identification.algorithm import narrow, reduce_observations
 from docalc.identification.formulas import c_factor_terms
-from docalc_rules.graph import Nodes, members, neighbours
+from docalc_rules.graph import Nodes, neighbours
 from docalc_search.bridges import bridge, follow, route
 from docalc_search.loop import Clock
 from docalc_search.moves import reach
@@ -22,6 +22,7 @@ from docalc_search.projection import project
 from docalc_search.separators import minimal_separator
 from docalc_search.tasks import Task
 
+MOST_REFUSALS = 4  # A run stops growing then. ID needs no more of it than the very last node.
 SEPARATE_RUNS = 3  # Up to so many runs of one c-component, a proof for each is the shorter.
 
 
@@ -122,12 +123,13 @@ class Peeler:
         return plan
 
     def _easy_run(self, goal: Goal, rest: Nodes, known: Known) -> tuple[Nodes, Plan] | None:
-        """The longest run at the end of `rest` whose conditional is known, and the proof of that."""
+        """The longest run at the end of `rest` whose conditional is known, and its proof."""
         easy: list[Goal] = []
+        sources = known.sources[::-1]
 
         def is_easy(run: Nodes) -> bool:
             factor = self._factor(goal, rest, run)
-            if factor and any(route(self.graph, factor, s) is not None for s in known.sources):
+            if factor and any(route(self.graph, factor, s) is not None for s in sources):
                 easy.append(factor)
                 return True
             return False
@@ -158,11 +160,24 @@ class Peeler:
         return plan and (run, plan)
 
     def _grow(self, rest: Nodes, among: Nodes, accept: Callable[[Nodes], bool]) -> Nodes:
-        """A set closed under children in `rest`, grown from the end while `accept` agrees."""
-        run, children = 0, self.frame.children
-        for v in reversed(members(among)):
-            if not children[v] & rest & ~run and accept(run | 1 << v):
-                run |= 1 << v
+        """A set closed under children in `rest`, grown from the end while `accept` agrees.
+
+        A long run is found in few tests, as the blocks tried double after a success.
+        """
+        run, size, refusals, children = 0, 1, 0, self.frame.children
+        while among and refusals < MOST_REFUSALS:
+            block, left = 0, among
+            while left and block.bit_count() < size:
+                v = left.bit_length() - 1
+                left ^= 1 << v
+                if not children[v] & rest & ~(run | block):
+                    block |= 1 << v
+            if block and accept(run | block):
+                run, among, size = run | block, left, 2 * size
+            elif block & block - 1:
+                size = block.bit_count() // 2
+            else:
+                among, size, refusals = left, 1, refusals + 1
         return run
 
     def _factor(self, goal: Goal, rest: Nodes, run: Nodes) -> Goal | None:
