@@ -9,7 +9,7 @@ import networkx as nx
 import pytest
 
 from docalc import InputError, compare, identify
-from docalc.answers import solving
+from docalc.answers import solving, strategy
 from docalc.cli import main
 from docalc.comparison import Case, every_case, random_cases, read_cases
 from docalc.comparison.exhaustive import count_cases, graphs
@@ -122,18 +122,18 @@ def id_writes_the_conditional(monkeypatch):
 
 
 def search_forgets_confounders(monkeypatch):
-    search = solving.search_tables
+    search = strategy.search_tables
     monkeypatch.setattr(
-        solving,
+        strategy,
         "search_tables",
         lambda task, *rest: search(task._replace(graph=unconfounded(task.graph)), *rest),
     )
 
 
 def search_gives_up(monkeypatch):
-    search = solving.search_tables
+    search = strategy.search_tables
     monkeypatch.setattr(
-        solving, "search_tables", lambda *given: search(*given)._replace(plan=None, exhausted=True)
+        strategy, "search_tables", lambda *given: search(*given)._replace(plan=None, exhausted=True)
     )
 
 

@@ -30,14 +30,24 @@ def _pairs(draw: Random, names: list[str], count: float) -> list[Edge]:
     return [(names[r - b * (b - 1) // 2], names[b]) for r, b in zip(ranks, heads, strict=True)]
 
 
+def _funnel(draw: Random, names: list[str], more: float) -> list[Edge]:
+    """Edges that make every node a cause of the last, so that none is irrelevant, and `more`."""
+    onward = [(a, names[draw.randrange(i + 1, len(names))]) for i, a in enumerate(names[:-1])]
+    return list(dict.fromkeys(onward + _pairs(draw, names, more)))
+
+
 def _mixed(draw: Random, size: int, _: int) -> Case:
     """Sparse to dense graphs, with joint and conditional queries; most actions are causes."""
     names = _names(draw, size)
-    directed = _pairs(draw, names, size * draw.uniform(0.8, 2.2))
+    funnel = draw.random() < 0.6
+    edges = size * draw.uniform(0.8, 2.2)
+    directed = _funnel(draw, names, edges - 0.7 * size) if funnel else _pairs(draw, names, edges)
     bidirected = _pairs(draw, names, size * draw.uniform(0.15, 0.85))
     graph = Graph.of(names, directed)
     late = names[size // 2 :]
     y = draw.sample(late, min(len(late), draw.choice((1, 1, 1, 2, 3)), size - 1))
+    if funnel and names[-1] not in y:
+        y[0] = names[-1]
     others = [name for name in names if name not in y]
     causes = graph.named(graph.ancestors(graph.mask(y)) & graph.mask(others))
     pool = causes if causes and draw.random() < 0.9 else others
@@ -55,8 +65,7 @@ def _confounded(draw: Random, size: int, number: int) -> Case:
     wanted = "not identifiable" if number % 4 == 3 else "identifiable"
     while True:
         names = _names(draw, size)
-        onward = [(a, names[draw.randrange(i + 1, size)]) for i, a in enumerate(names[:-1])]
-        directed = list(dict.fromkeys(onward + _pairs(draw, names, size)))
+        directed = _funnel(draw, names, size)
         bidirected = _pairs(draw, names, 0.7 * size)
         x = draw.sample(names[:-1], draw.randint(1, 2 if size < 20 else 4))
         rest = [name for name in names[:-1] if name not in x]

@@ -60,7 +60,7 @@ def read_sample(
     sheet: Sheet, term: Term, needed: Collection[str], nodes: Sequence[str], settings: Settings
 ) -> Sample:
     """`needed` are the variables of `term` that the estimand takes from this table."""
-    weighed_by = weight_column(sheet, nodes, settings.count)
+    whole = sheet
     fixed = {s.name: s.value for s in term.do | term.given if s.value}
     for name in sorted(fixed.keys() & sheet.header):
         column = sheet.column(name)
@@ -81,6 +81,7 @@ def read_sample(
             _check_labels(sheet, name, column)
     for name in sorted(fixed.keys() - columns.keys()):
         columns[name] = Column([fixed[name]], np.zeros(len(sheet.frame), np.uint8))
+    weighed_by = weight_column(whole, nodes, settings.count)
     weights = read_weights(sheet, weighed_by) if weighed_by else None
     kind: Literal["records", "counts", "probabilities"] = "records"
     if weights is not None:

@@ -1,0 +1,1 @@
+"""Time docalc beside its peers: `python -m benchmarks --help`."""
