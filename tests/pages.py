@@ -57,15 +57,14 @@ def napkin_named(names):
 
 @cache
 def long_proof(size):
-    """The first random problem of this size that takes over a step for every other node."""
-    draw = random.Random(size)
-    while True:
-        admg = random_admg(draw, size, 5 / size, 1.6 / size)
-        problem = str(admg), spell(admg.names[-3:], draw.sample(admg.names[:-3], 3))
-        if docalc.identify(*problem).verdict == "identifiable":
-            result = docalc.derive(*problem)
-            if sum(len(lemma.steps) for lemma in result.proof) > max(20, size / 2):
-                return problem[0], result
+    """Of a few random problems of this size, the one with the longest proof."""
+    draw, found = random.Random(size), []
+    for _ in range(14):
+        admg = random_admg(draw, size, 6 / size, 2 / size)
+        query = spell(admg.names[-3:], draw.sample(admg.names[size // 4 : -3], 3))
+        if (result := docalc.derive(str(admg), query)).proof:
+            found.append((str(admg), result))
+    return max(found, key=lambda case: case[1].steps)
 
 
 def every_block(names=("W", "Z", "X", "Y")):

@@ -15,8 +15,8 @@ from docalc.rendering import render
 from docalc.rendering.blocks import Chain, Equation, Paragraph, Style
 from docalc.rendering.proofs import present_proof
 from docalc.rendering.tex_text import escape, unescape
-from docalc_rules.checker import Lemma, Step
-from docalc_rules.expressions import Symbol, Term, same
+from docalc_rules.checker import Lemma, Step, apply
+from docalc_rules.expressions import Symbol, Term, product, same
 from oracles import Enumeration, random_admg, random_roles, seeds, spell
 from pages import (
     FRONT_DOOR,
@@ -71,7 +71,7 @@ def test_text_gives_each_step_its_rule_and_its_independence():
     [
         ("text", {"notation": "subscript"}, "P_{X}(Y | Z)"),
         ("text", {"notation": "hat", "lower_case": True}, "P(y | hat(x), z)"),
-        ("latex", {}, r"(Y \perp Z \mid X)_{G_{\overline{X}\underline{Z}}}"),
+        ("latex", {}, r"(Y \perp Z \mid X) \text{ in } G_{\overline{X}\underline{Z}}"),
         ("latex", {"notation": "hat", "lower_case": True}, r"P(y \mid \hat{x}, z)"),
         ("markdown", {}, r"\sum_{X'} P(Y \mid X', Z) P(X')"),
     ],
@@ -111,6 +111,18 @@ def test_back_door_folds_into_one_line_that_keeps_its_steps():
     [line] = chain.lines
     assert (line.reason, line.formula) == ("back-door adjustment", result.estimand)
     assert [single.step for single in line.folded] == list(result.proof[-1].steps)
+
+
+def test_only_a_c_factor_is_said_to_be_factorised():
+    graph = read_graph("X -> A -> B; C -> B").graph
+    for outcome, reason in (("ABC", "c-component factorisation"), ("AB", "chain rule and rule 2")):
+        x, a, rest = Symbol("X"), frozenset([Symbol("A")]), frozenset(map(Symbol, outcome[1:]))
+        whole, first = Term(a | rest, frozenset([x])), Term(a, frozenset([x]))
+        split = product([Term(rest, whole.do, a), first])
+        steps = Step("chain rule", whole, split), Step("rule 2", first, Term(a, given=whole.do))
+        lemma = Lemma(whole, steps, apply(steps[1], split))
+        [chain] = present_proof(graph, (lemma,), Style(detail="folded"))
+        assert [(line.reason, line.formula) for line in chain.lines] == [(reason, lemma.right)]
 
 
 def test_runs_of_algebra_and_of_rules_fold_and_substitute_names_its_lemma():
@@ -171,7 +183,7 @@ def test_a_hundred_nodes_stay_readable():
     graph, result = long_proof(100)
     text, full = str(result), result.to_text(detail="full")
     assert max(map(len, text.splitlines())) <= 110
-    assert "Let S1 = {" in text and "c-component factorisation" in text
+    assert "Let S1 = {" in text
     assert text.count("\n  = ") < 0.8 * full.count("\n  = ")
     assert full.count("[rule ") == sum(
         step.rule.startswith("rule ") for lemma in result.proof for step in lemma.steps

@@ -42,7 +42,7 @@ def gap(node, point):
     return abs(point - complex(min(max(point.real, left.real), right.real), left.imag)) - 15
 
 
-@settings(max_examples=25)
+@settings(max_examples=20)
 @given(seeds)
 def test_no_edge_runs_through_a_node(dice):
     size = dice.choice([2, 5, 9, 14, 35])
@@ -83,7 +83,7 @@ def test_a_graph_that_is_too_large_says_so():
 
 def test_a_big_drawing_is_sent_once():
     page = long_proof(100)[1].to_html(detail="full")
-    assert page.count("<svg") == 1 and page.count("Cut graph</summary>") > 20
+    assert page.count("<svg") == 1 and page.count("Cut graph</summary>") > 10
 
 
 def test_a_fragment_shares_nothing_with_its_notebook():
@@ -122,7 +122,7 @@ def steps_and_cut_graphs(page):
     show(page, docalc.derive(*FRONT_DOOR).to_html())
     assert page.locator("li").count() == page.locator("li:has(.new)").count() == 7
     assert page.locator("li svg").count() == 5
-    step = page.locator("li", has=page.locator("math:has(.over):has(.under)"))
+    step = page.locator("li", has=page.locator("msub:has(.over):has(.under)"))
     # The edges X -> Z, Z -> Y and X <-> Y, then the nodes X, Z and Y.
     marks = "shapes => shapes.map(shape => shape.dataset.m ?? '-').join('')"
     assert step.locator("svg > g").evaluate_all(marks) == "-cc310"

@@ -24,6 +24,8 @@ from docalc.weighted import Weighted
 from docalc_rules.expressions import NONE, Product, Sum, Symbol, Symbols, Term, subexpressions
 from docalc_rules.separation import Path, Separation
 
+_MOST_NODES_FIRST = 20
+
 
 class Document(NamedTuple):
     """`nodes` holds the name of every node that is shown, or is in a graph that is."""
@@ -37,6 +39,7 @@ class Document(NamedTuple):
 
 def compose(blocks: Sequence[Block], style: Style) -> Document:
     """Name the big sets, and define each name just after the block that first uses it."""
+    blocks = sorted(blocks, key=_is_appendix)
     used = [dict.fromkeys(s for part in _inlines(block) for s in _sets(part)) for block in blocks]
     every = {members: None for sets in used for members in sets}
     symbols = NONE.union(*every)
@@ -51,6 +54,13 @@ def compose(blocks: Sequence[Block], style: Style) -> Document:
         if new := names.introduce(sets):
             shown.append(Definitions(new))
     return Document(shown, style, names, symbols, frozenset(nodes))
+
+
+def _is_appendix(block: Block) -> bool:
+    """A big drawing that marks nothing goes last, lest it push the answer out of sight."""
+    if not isinstance(block, Picture) or block.caption or block.groups:
+        return False
+    return block.diagram.graph.nodes.bit_count() > _MOST_NODES_FIRST
 
 
 _symbol = lru_cache(maxsize=1 << 15)(Symbol)

@@ -15,6 +15,7 @@ from docalc_rules.graph import Graph
 
 _MOST_COPIED = 60  # Nodes and edges, of a drawing that may stand beside each step,
 _MOST_IN_COPIES = 1500  # and of all those copies together.
+_LARGEST_BESIDE = 520  # Pixels, corner to corner. A larger drawing would shrink past reading.
 _MOST_NODES_CUT = 200  # In a larger graph nobody could find the cut edges.
 _ROLES = ("outcome", "changed", "observed", "acted on")
 
@@ -34,12 +35,13 @@ class Figures:
         self._sheets: dict[Graph, _Sheet | None] = {}
         self._sent: set[int] = set()
         self.scripted = False
+        for diagram in self._diagrams:
+            self._sheet(diagram)
 
     def picture(self, picture: Picture) -> str:
         sheet = self._sheet(picture.diagram)
         if sheet is None:
             return f'<p class="note">{too_large(picture.diagram)}</p>'
-        self._sent.add(sheet.number)
         drawn = svg(
             sheet.drawing,
             picture.diagram,
@@ -66,9 +68,10 @@ class Figures:
         small = len(letters) <= min(_MOST_COPIED, _MOST_IN_COPIES / self._cuts)
         if small or (line.open_path and self._cuts * len(letters) <= 4 * _MOST_IN_COPIES):
             drawn = svg(drawing, diagram, letters, label)
-            return f'<figure class="{"beside" if small else "below"}">{drawn}{caption}</figure>'
+            side = "beside" if abs(drawing.size) <= _LARGEST_BESIDE else "below"
+            return f'<figure class="{side}">{drawn}{caption}</figure>'
         original = ""
-        if number not in self._sent:
+        if number not in self._sent and not self._shows(diagram):
             self._sent.add(number)
             drawn = svg(drawing, diagram, "", label, f'data-sheet="{number}"')
             original = f"<div hidden>{drawn}</div>"
@@ -77,6 +80,9 @@ class Figures:
             f'{original}<details class="below" data-of="{number}" data-marks="{letters}">'
             f"<summary>Cut graph</summary><figure>{caption}</figure></details>"
         )
+
+    def _shows(self, diagram: Diagram) -> bool:
+        return any(diagram is other for other in self._diagrams)
 
     def _sheet(self, diagram: Diagram) -> _Sheet | None:
         if diagram.graph not in self._sheets:
@@ -87,9 +93,8 @@ class Figures:
         """A graph whose nodes are all in one of the page's pictures leaves them where they are."""
         graph = diagram.graph
         names = set(graph.named(graph.nodes))
-        shown = any(diagram is other for other in self._diagrams)
-        others = [] if shown else [self._sheet(other) for other in self._diagrams]
-        for sheet in filter(None, [*others, *self._sheets.values()]):
+        shown = self._shows(diagram)
+        for sheet in filter(None, self._sheets.values()):
             boxes, known = sheet.placement.boxes, sheet.diagram.graph
             same_edges = (known.parents, known.siblings) == (graph.parents, graph.siblings)
             if names == boxes.keys() and known.names == graph.names and same_edges:

@@ -98,12 +98,11 @@ class HTML(MathML):
             case Picture():
                 return self.figures.picture(block)
             case Definitions(sets):
-                items = (f"Let {self._listing(self.definition(*entry))}." for entry in sets)
+                items = (f"Let {self._math(self.definition(*entry))}." for entry in sets)
                 return f'<p class="note">{"<br>".join(items)}</p>'
 
-    def _listing(self, markup: str) -> str:
-        """A list, which may wrap after any comma."""
-        return f"<math>{markup.replace(self.sign(', '), '<mtext>,</mtext></math> <math>')}</math>"
+    def _math(self, markup: str) -> str:
+        return self.flowing([Piece(markup)])
 
     def _prose(self, inlines: Iterable[Inline]) -> str:
         return "".join(map(self._part, inlines))
@@ -111,10 +110,8 @@ class HTML(MathML):
     def _part(self, part: Inline) -> str:
         if isinstance(part, str):
             return text(part)
-        if isinstance(part, NodeSet):
-            return self._listing(self.inline(part))
-        if isinstance(part, Symbol | Separation):
-            return f"<math>{self.inline(part)}</math>"
+        if isinstance(part, Symbol | NodeSet | Separation):
+            return self._math(self.inline(part))
         return self.flowing(self.path(part) if isinstance(part, Path) else self.pieces(part))
 
     def _equals(self, formula: Shown, line: Line | None = None) -> str:
@@ -128,7 +125,7 @@ class HTML(MathML):
     def _line(self, graph: Graph, line: Line) -> str:
         reason = line.reason and f"<b>{text(line.reason)}</b>"
         if line.needs:
-            reason += f" <math>{self.condition(line.needs)}</math>"
+            reason += " " + self._part(line.needs)
         shown = [f'<div class="formula">{self._equals(line.formula, line)}</div>']
         notes = [("why", reason), ("remark", self._prose(comment(line)))]
         if self._explains:

@@ -20,6 +20,7 @@ from docalc.rendering.document import Document, variables
 from docalc.rendering.tex import TeX
 from docalc.rendering.tex_text import escape, points
 from docalc.rendering.wording import comment
+from docalc_rules.separation import Separation
 
 _ARTICLE, _OWN_PAGE = 345, 480  # Points across the text: LaTeX's default, and with `_PREAMBLE`.
 _PREAMBLE = r"""\documentclass[a4paper]{article}
@@ -43,7 +44,9 @@ def write(document: Document) -> str:
 class LaTeX(TeX):
     def block(self, block: Block) -> str:
         match block:
-            case Heading(text):
+            case Heading(text) if self.style.standalone:
+                return rf"\subsection*{{{escape(text)}}}"
+            case Heading(text):  # Slides do not print the title of a section.
                 return _ragged(rf"\textbf{{\large {escape(text)}}}") + "\n" + r"\nopagebreak"
             case Paragraph(parts):
                 prose = self._prose(parts)
@@ -79,7 +82,7 @@ class LaTeX(TeX):
             rows += [
                 f"{row} \\\\" for row in (*before, last + tags[0], *("&" + t for t in tags[1:]))
             ]
-            if parts := comment(line):
+            if not _merely_right(line) and (parts := comment(line)):
                 rows.append(rf"\intertext{{\raggedright\small {self._prose(parts)}\endgraf}}")
         return _display(rows)
 
@@ -88,11 +91,13 @@ class LaTeX(TeX):
         words = escape(line.reason).split()
         if needs := line.needs:
             words[-1:] = [f"{word}:" for word in words[-1:]]
-            if points(condition := self.condition(needs)) < self.width - 40:
+            condition = self.condition(needs)
+            if points(condition) < self.width - 40:
                 words.append(f"${condition}$")
             else:
-                words += [f"${part}$" for part in self.cut(f"({self.independence(needs)})")]
-                words += ["in", f"${self.cut_graph(*map(variables, needs[3:]))}$"]
+                words += [f"${part}$" for part in self.cut(self.independence(needs))]
+                words += self._cut_graph_in_words(needs)
+        words += ["(right)"] * _merely_right(line)
         rows: list[str] = []
         for word in words:
             if rows and points(f"{rows[-1]} {word}".replace("$", "")) < self.width:
@@ -101,6 +106,16 @@ class LaTeX(TeX):
                 rows.append(word)
         return rows
 
+    def _cut_graph_in_words(self, needs: Separation) -> list[str]:
+        """A subscript cannot be broken, so one that is too wide is spelled out."""
+        if points(graph := self.graph_of(needs)) < self.width - 20:
+            return [f"in ${graph}$"]
+        words = ["in $G$ cut"]
+        for how, names in (("into", needs.cut_into), ("out of", needs.cut_out_of)):
+            if names:
+                words += [how, *(f"${part}$" for part in self.cut(self.nodes(variables(names))))]
+        return words
+
     def _table(self, table: Table) -> str:
         header = [rf"\textbf{{{escape(title)}}}" for title in table.header]
         rows = [[self._prose([cell]) for cell in row] for row in table.rows]
@@ -108,7 +123,11 @@ class LaTeX(TeX):
         widths = [1.15 * max(points(_visible(cell)) for cell in column) for column in columns]
         room = self.width - 12 * len(widths)
         fits = sum(widths) <= room
-        shape = "".join("l" if fits else f"p{{{share:.0f}pt}}" for share in _shares(widths, room))
+        shares = _shares(widths, room)
+        if not fits and not all(all(map(_wraps_within, row, shares)) for row in (header, *rows)):
+            entries = ("; ".join(map(": ".join, zip(header, row, strict=True))) for row in rows)
+            return _ragged("\n\n".join(entries))
+        shape = "".join("l" if fits else f"p{{{share:.0f}pt}}" for share in shares)
         start = "" if fits else r"\raggedright "
         lines = [
             " & ".join(start + c for c in row) + r" \tabularnewline" for row in (header, *rows)
@@ -126,6 +145,11 @@ class LaTeX(TeX):
         )
 
 
+def _merely_right(line: Line) -> bool:
+    """Such a line is not worth interrupting a display for."""
+    return line.status == "right" and not line.remark
+
+
 def _shares(widths: Sequence[float], room: float) -> list[float]:
     """Narrow columns keep their widths, and the wide ones share what is left."""
     cap = room
@@ -137,12 +161,17 @@ def _shares(widths: Sequence[float], room: float) -> list[float]:
     return [min(width, cap) - 0.5 for width in widths]
 
 
+def _wraps_within(cell: str, width: float) -> bool:
+    parts = cell.split(r"\allowbreak") if "$" in cell else cell.split()
+    return all(1.15 * points(part) <= width + 0.5 for part in parts)
+
+
 def _visible(tex: str) -> str:
     return tex.replace(r"\allowbreak ", "")
 
 
 def _breakable(tex: str) -> str:
-    if points(tex) > 100:
+    if points(tex) > 50:
         tex = r" \allowbreak ".join(TeX.cut(tex))
     return f"${tex}$"
 

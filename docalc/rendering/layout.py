@@ -37,10 +37,10 @@ class Placement(NamedTuple):
 
 def reach(name: str) -> float:
     letters = (
-        15 if east_asian_width(c) in "WF" or c in "MW" else 10.5 if c.isupper() else 7.6
+        15 if east_asian_width(c) in "WF" or c in "MW" else 10.5 if c.isupper() else 7.8
         for c in name
     )
-    return max(0.0, sum(letters) / 2 - 9) if len(name) > 2 or not name.isascii() else 0.0
+    return max(0.0, sum(letters) / 2 - 8) if len(name) > 2 or not name.isascii() else 0.0
 
 
 def place(graph: Graph, positions: Mapping[str, tuple[float, float]]) -> Placement | None:
@@ -124,7 +124,7 @@ def _spaced(cells: Mapping[str, tuple[int, float]], flow: complex) -> Placement:
         widest[layer] = max(widest[layer], reaches[name])
     layers = range(max(widest, default=0) + 1)
     halves = [RADIUS + (widest[layer] if flow == 1 else 0) for layer in layers]
-    gutter = _GUTTER if flow == 1 or len(cells) < 20 else _GUTTER * 0.6
+    gutter = _GUTTER if flow == 1 or len(cells) < 20 else _GUTTER * 0.7
     ends = list(accumulate(2 * half + gutter for half in halves))
     pitch = 2 * RADIUS + _GAP + (14 if flow == 1 else 2 * max(reaches.values(), default=0))
     sideways = 1j if flow == 1 else 1

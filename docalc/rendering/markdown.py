@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 
 from docalc.rendering.blocks import (
     Block,
@@ -51,10 +52,6 @@ class Markdown(TeX):
     def words(self, text: str) -> str:
         return rf"\text{{{text}}}"
 
-    def subscript(self, base: str, index: str) -> str:
-        # Between two signs, an underscore would begin emphasis.
-        return super().subscript(base, index) if base[-1].isalpha() else f"{base}_ {{{index}}}"
-
     def block(self, block: Block) -> str:
         match block:
             case Heading(text):
@@ -78,7 +75,12 @@ class Markdown(TeX):
         return ""
 
     def _prose(self, parts: Iterable[Inline]) -> str:
-        return "".join(map(self._part, parts))
+        # Two spans that touched would read as one longer fence.
+        shown = [part for part in parts if part != ""]
+        return "".join(
+            " " * (not isinstance(before, str) and not isinstance(part, str)) + self._part(part)
+            for before, part in pairwise(["", *shown])
+        )
 
     def _part(self, part: Inline) -> str:
         if isinstance(part, str):

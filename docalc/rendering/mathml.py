@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import groupby
 from typing import ClassVar
 
@@ -24,7 +26,10 @@ _OPERATORS = {
     "<- ": "←",
     "<-> ": "↔",
 }
-_MOST_STACKED = 900  # Characters of markup on one level of a fraction: about three terms.
+_MOST_STACKED = 48  # Letters and signs on one level of a fraction.
+_MOST_UNBROKEN = 24  # A factor with more letters and signs may wrap; a phone has room for no more.
+_TAG = re.compile(r"<[^>]*>")
+_BREAK = re.compile(r'(<mo>[,∣⊥]</mo>|<mspace width="\.35em"/>)|<[^>]*>')
 
 
 class MathML(Notation):
@@ -35,6 +40,7 @@ class MathML(Notation):
         **{f"big{b}": f'<mo minsize="1.7em" maxsize="1.7em">{b}</mo>' for b in "()"},
         **{digit: f"<mn>{digit}</mn>" for digit in "01"},
         " ": '<mspace width=".17em"/>',
+        " in ": '<mspace width=".35em"/><mtext>in</mtext><mspace width=".3em"/>',
         "P": "<mi>P</mi>",
         "do": "<mi>do</mi>",
     }
@@ -50,7 +56,7 @@ class MathML(Notation):
         if hat:
             markup = f'<mover accent="true">{markup}<mo>ˆ</mo></mover>'
         if symbol.primes:
-            markup = f"<msup>{markup}<mo>{'′' * symbol.primes}</mo></msup>"
+            markup += f"<mtext>{'′' * symbol.primes}</mtext>"
         return markup + (symbol.value and "<mtext>=</mtext>" + self.value(symbol.value))
 
     def value(self, value: str) -> str:
@@ -73,7 +79,7 @@ class MathML(Notation):
         return self.subscript("<mi>G</mi>", cuts) if cuts else "<mi>G</mi>"
 
     def fraction(self, above: list[Piece], below: list[Piece]) -> str | None:
-        sizes = (sum(len(piece.text) for piece in level) for level in (above, below))
+        sizes = (sum(_letters(piece.text) for piece in level) for level in (above, below))
         if max(sizes) > _MOST_STACKED or any("<mfrac>" in piece.text for piece in above + below):
             return None
         return f"<mfrac><mrow>{self.joined(above)}</mrow><mrow>{self.joined(below)}</mrow></mfrac>"
@@ -86,8 +92,34 @@ class MathML(Notation):
     def flowing(self, pieces: Iterable[Piece], display: bool = False) -> str:
         """Browsers break no line inside <math>, so each factor gets its own."""
         opening = '<math displaystyle="true">' if display else "<math>"
-        return " ".join(f"{opening}{self.joined(run)}</math>" for run in unbroken(pieces))
+        runs = []
+        for run in unbroken(pieces):
+            if sum(_letters(piece.text) for piece in run) <= _MOST_UNBROKEN:
+                runs.append(run)
+            else:
+                runs += [[p._replace(text=part)] for p in run for part in _cut(p.text)]
+        return " ".join(f"{opening}{self.joined(run)}</math>" for run in runs)
 
 
 def _marked(piece: Piece) -> bool:
     return piece.marked
+
+
+@lru_cache(maxsize=1 << 10)
+def _letters(markup: str) -> int:
+    return len(_TAG.sub("", markup))
+
+
+@lru_cache(maxsize=1 << 10)
+def _cut(markup: str) -> tuple[str, ...]:
+    """Cut after commas and bars that no element encloses, into parts that are not too short."""
+    parts, start, depth = [], 0, 0
+    for found in _BREAK.finditer(markup):
+        tag = found[0]
+        if found[1]:
+            if not depth and len(_TAG.sub("", markup[start : found.end()])) > _MOST_UNBROKEN // 2:
+                parts.append(markup[start : found.end()])
+                start = found.end()
+        elif not tag.endswith("/>"):
+            depth += -1 if tag.startswith("</") else 1
+    return (*parts, markup[start:])

@@ -125,11 +125,14 @@ class Notation(ABC):
 
     def independence(self, claim: Separation) -> str:
         y, z, given = (self.listed(variables(names), False) for names in claim[:3])
-        return y + self.sign(" _||_ ") + z + (self.sign(" | ") + given if given else "")
+        inside = y + self.sign(" _||_ ") + z + (self.sign(" | ") + given if given else "")
+        return self._call("", inside)
 
     def condition(self, claim: Separation) -> str:
-        graph = self.cut_graph(*map(variables, claim[3:]))
-        return self.sign("(") + self.independence(claim) + self.subscript(self.sign(")"), graph)
+        return self.independence(claim) + self.sign(" in ") + self.graph_of(claim)
+
+    def graph_of(self, claim: Separation) -> str:
+        return self.cut_graph(variables(claim.cut_into), variables(claim.cut_out_of))
 
     def joined(self, pieces: Iterable[Piece]) -> str:
         return self.sign(" ").join(piece.text for piece in pieces)

@@ -70,6 +70,12 @@ class _Router:
     def arrow(self, tail: str, head: str, bidirected: bool) -> Arrow:
         start, end = self.boxes[tail], self.boxes[head]
         curves = self._curves(start, end, bidirected)
+        for box in (end, start):
+            # A head needs a curve that starts far enough from its node.
+            if curves[1:] and box.distance(curves[-1][0]) < _HEAD + 2:
+                border = _stopped(curves.pop(), box, 0)[3]
+                curves[-1] = (*curves[-1][:3], border)
+            curves = [_back(curve) for curve in reversed(curves)]
         curves[-1], tip = _pointed(curves[-1], end)
         heads = [tip]
         if bidirected:
@@ -129,7 +135,7 @@ class _Router:
         stops = [start.centre, start.centre + self._half(first)]
         if first == last:
             stops += [end.centre + self._half(last), end.centre]
-            turn = (stops[1], stops[1] + 22 * flow, stops[2] + 22 * flow, stops[2])
+            turn = (stops[1], stops[1] + 18 * flow, stops[2] + 18 * flow, stops[2])
             return [_straight(*stops[:2]), turn, _straight(*stops[2:])]
         for layer in self.order[self.order.index(first) + 1 : self.order.index(last)]:
             share = (layer - first) / (last - first)
@@ -140,18 +146,12 @@ class _Router:
         for i, (p, q) in enumerate(pairwise(stops)):
             lead = ((q - p) / flow).real / 2 * flow
             curves.append((p, p + lead, q - lead, q) if i % 2 else _straight(p, q))
-        # Heads sit on the outer curves, so each of these must reach beyond its node.
-        (a, _, _, _), (_, b, c, d) = curves[:2]
-        curves[:2] = [(a, b, c, d)]
-        if len(curves) == 2:
-            return [(a, b, c, end.centre)]
-        (a, b, c, _), (_, _, _, d) = curves[-2:]
-        return [*curves[:-2], (a, b, c, d)]
+        return curves
 
     def _half(self, layer: int) -> complex:
         """From the middle of a layer to its far side."""
         widest = max(box.reach for box in self.layers[layer]) if self.flow == 1 else 0
-        return (widest + RADIUS - 4) * self.flow
+        return (widest + RADIUS + 1) * self.flow
 
     def _gap(self, layer: int, point: complex) -> complex:
         sideways = 1j if self.flow == 1 else 1

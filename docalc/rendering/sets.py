@@ -10,7 +10,7 @@ from itertools import count
 from docalc_rules.expressions import Symbol, Symbols
 
 _MOST_LISTED = 8  # A list with more entries than this gets a name,
-_MOST_LETTERS = 32  # and so does one of at least four that is longer than this.
+_MOST_LETTERS = 32  # and so does one that is longer than this, or much longer if it has few.
 _DIGITS = re.compile("[0-9]+")
 
 
@@ -80,10 +80,10 @@ class SetNames:
 
 
 def _too_long(entries: Collection[Symbol | Symbols]) -> bool:
-    if not 4 <= len(entries) <= _MOST_LISTED:
+    if not 2 <= len(entries) <= _MOST_LISTED:
         return len(entries) > _MOST_LISTED
     lengths = (len(e.name) + len(e.value) if isinstance(e, Symbol) else 3 for e in entries)
-    return sum(lengths) + 2 * len(entries) > _MOST_LETTERS
+    return sum(lengths) + 2 * len(entries) > _MOST_LETTERS * (1 if len(entries) > 3 else 1.6)
 
 
 def _free_letter(nodes: Iterable[str]) -> str:

@@ -43,7 +43,8 @@ def svg(drawing: Drawing, diagram: Diagram, marks: str, label: str, attributes: 
     return (
         f'{_OPENING} aria-label="{text(label)}" viewBox="{_xy(corner)} {_xy(size)}" '
         f'width="{size.real:.0f}" height="{size.imag:.0f}" fill="currentColor" stroke-width="1.3" '
-        f'font-family="Georgia,serif" font-size="15" font-style="italic" text-anchor="middle" '
+        f'font-family="Times New Roman,Times,serif" font-size="17" '
+        'font-style="italic" text-anchor="middle" '
         f"{attributes}>{''.join(groups)}</svg>"
     )
 

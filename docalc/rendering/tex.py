@@ -13,6 +13,9 @@ from docalc.rendering.tex_text import escape, points
 from docalc_rules.expressions import Symbol, Symbols
 
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+_BREAK = re.compile(
+    r"\\.|[{}]|, | (?=P[(_]|\[|\\(?:sum|frac|mid|perp|Big|[a-z]+arrow|text\{ in \}))"
+)
 _LEAD = 36  # Points that come before a formula's own: "= ", or an indent and a "×".
 
 
@@ -23,6 +26,7 @@ class TeX(Notation):
         "do": r"\mathrm{do}",
         "sum": r"\sum",
         " | ": r" \mid ",
+        " in ": r" \text{ in } ",
         " ~ ": r" \sim ",
         " _||_ ": r" \perp ",
         "{": r"\lbrace ",
@@ -107,7 +111,7 @@ class TeX(Notation):
     def cut(tex: str) -> list[str]:
         """Cut at the commas, the bars and the factors that no braces enclose."""
         parts, start, depth = [], 0, 0
-        for found in re.finditer(r"\\.|[{}]|, | (?=\\sum|P[(_]|\\frac|\\mid)", tex):
+        for found in _BREAK.finditer(tex):
             depth += (found[0] == "{") - (found[0] == "}")
             if not depth and found[0].endswith(" "):
                 parts.append(tex[start : found.end() - 1])

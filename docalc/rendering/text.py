@@ -16,7 +16,7 @@ from docalc.rendering.blocks import (
     Shown,
     Table,
 )
-from docalc.rendering.document import Document, variables
+from docalc.rendering.document import Document
 from docalc.rendering.notation import Notation, Piece, unbroken
 from docalc.rendering.wording import comment
 from docalc_rules.expressions import Symbol, Symbols
@@ -59,9 +59,8 @@ class Text(Notation):
         ]
         return f"G cut {', '.join(cuts)}" if cuts else "G"
 
-    def condition(self, claim: Separation) -> str:
-        graph = self.cut_graph(variables(claim.cut_into), variables(claim.cut_out_of))
-        return f"{self.independence(claim)} in {graph}"
+    def independence(self, claim: Separation) -> str:
+        return super().independence(claim)[1:-1]
 
     def fraction(self, above: list[Piece], below: list[Piece]) -> None:
         return None
@@ -124,15 +123,22 @@ class Text(Notation):
         column = min(widest, max(edge - max(map(len, reasons), default=0) - 2, self.width * 3 // 5))
         shown = [chain.title] * bool(chain.title) + self._rows("", chain.left)
         for line, rows, reason in zip(chain.lines, formulas, reasons, strict=True):
-            if reason:
-                start = max(min(column, edge - len(reason) - 2), len(_INDENT))
+            for part in self._split(reason):
+                start = max(min(column, edge - len(part) - 2), len(_INDENT))
                 if len(rows[-1]) + 2 > start:
                     rows.append("")
-                rows[-1] = f"{rows[-1]:{start}}[{reason}]"
+                rows[-1] = f"{rows[-1]:{start}}[{part}]"
             shown += rows
             if parts := comment(line):
                 shown.append(self._prose(parts, _INDENT))
         return "\n".join(shown)
+
+    def _split(self, reason: str) -> list[str]:
+        """The cut graph of a long condition gets a line of its own."""
+        independence, found, cuts = reason.partition(" in G cut ")
+        if found and len(reason) > self.width:
+            return [independence, found.lstrip() + cuts]
+        return [reason] if reason else []
 
     def _table(self, table: Table) -> str:
         cells = ([c if isinstance(c, str) else self.inline(c) for c in row] for row in table.rows)

@@ -35,7 +35,7 @@ def explanation(line: Line) -> list[Inline]:
             " to be blocked",
         ]
     else:
-        parts = [move[0], z, move[1], ", as every path from there to ", y, " is blocked"]
+        parts = [move[0], z, move[1], ", as every path between ", z, " and ", y, " is blocked"]
     if line.needs.given:
         parts += [" given ", given]
     if line.needs.cut_into and line.needs.cut_out_of:
