@@ -181,6 +181,15 @@ def test_a_lemma_may_be_renamed_but_captures_nothing_and_keeps_its_constants():
             check_equation(GRAPH, proof)
 
 
+def test_any_one_variable_of_a_lemma_may_take_another_value():
+    for sides in itertools.permutations([P("Z", "X"), P("Z")]):
+        moved = [P("Z", "X'") if side.do else side for side in sides]
+        check_equation(GRAPH, (one_step("rule 3", *sides), one_step("substitute", *moved)))
+    general, special = (product([P(x), P("X'")]) for x in ("X", "X=1"))
+    proof = (one_step("algebra", general, general), one_step("substitute", special, special))
+    check_equation(GRAPH, proof)
+
+
 def test_rule_3_spares_the_ancestors_of_what_is_observed():
     step = one_step("rule 3", P("Y", "Z", "W"), P("Y", "", "W"))
     with pytest.raises(ProofError, match="Z <-> Y is open"):
@@ -273,6 +282,13 @@ def test_a_twin_has_the_causes_of_its_original_and_no_effects(draw):
     ):
         with pytest.raises(ProofError, match="not a childless copy"):
             check_equation(graph, proof, claimed)
+
+
+def test_a_twin_is_two_nodes():
+    graph, proof = Graph.of("WX", [], [("W", "X")]), (Lemma(ONE, (), ONE),)
+    check_equation(graph, proof, Twin("X", "W"))
+    with pytest.raises(ProofError, match="not a childless copy"):
+        check_equation(graph, proof, Twin("W", "W"))
 
 
 def test_no_term_observes_both_twins():

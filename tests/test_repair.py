@@ -144,6 +144,12 @@ def test_data_that_are_no_joints_are_repaired_by_trial():
     assert (selected.confounders, selected.experiment) == (["S <-> Y"], [])
 
 
+def test_a_node_that_only_a_useless_term_names_is_still_measured():
+    found = docalc.repair("X <- Z -> Y <- X; Z -> C", "P(Y | do(X))", ["P(X, Y)", "P(C | Z)"])
+    assert (found.confounders, found.experiment) == (None, [])
+    assert found.after_experiment.verdict == "identifiable"
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

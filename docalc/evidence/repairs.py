@@ -17,6 +17,7 @@ from docalc.identification.algorithm import Run, narrow, run_id
 from docalc.rendering.blocks import Block, Inline, NodeSet, Paragraph
 from docalc_rules.expressions import Symbol, Term
 from docalc_rules.graph import Graph, Nodes, members
+from docalc_rules.separation import Path
 
 BUDGET = 1000  # Hedges added as constraints, for each of the two repairs.
 
@@ -44,8 +45,8 @@ class Repairs(NamedTuple):
         ruled_out: list[Inline] = ["Ruling out confounders would not do."]
         acted_on: list[Inline] = ["No one experiment on variables outside the query would do."]
         if edges.changes:
-            listed = ", ".join(map(spell, edges.changes))
-            ruled_out = [f"Rule out the confounding {listed}{_price(edges)}."]
+            _, *listed = (part for e in edges.changes for part in (", ", Path(e, ("<->",))))
+            ruled_out = ["Rule out the confounding ", *listed, f"{_price(edges)}."]
         if nodes.changes:
             acted = NodeSet([name for (name,) in nodes.changes])
             acted_on = ["Run an experiment on ", acted, f"{_price(nodes)}, and record the rest."]

@@ -130,7 +130,7 @@ class Evidence:
         coins = [bit.node for bit in found.first if bit.node not in found.observed]
         legend = [f"Sums are modulo 2. Each flip is 1 with chance {RARE}, each coin with {FAIR}."]
         if coins:
-            span = " to ".join(dict.fromkeys([coins[0], coins[-1]]))
+            span = f"{coins[0]} to {coins[-1]}" if len(coins) > 3 else ", ".join(coins)
             legend.append(f"Each hidden cause ({span}) is a coin that two variables share.")
         if len(rows) > len(found.observed):
             legend.append("A variable with numbered parts has a bit for each.")

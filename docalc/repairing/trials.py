@@ -9,7 +9,7 @@ from docalc.answers.answer import IDENTIFIABLE, UNKNOWN
 from docalc.answers.solving import identify_problem
 from docalc.diagram import Diagram
 from docalc.evidence.hitting import Items, OutOfBudget, cheapest_hitting_set
-from docalc.evidence.repairs import Change, Costs, Repairs, find_repairs, optimum, without
+from docalc.evidence.repairs import Change, Costs, Optimum, Repairs, optimum, without
 from docalc.problem import Problem
 from docalc_rules.expressions import Symbol, Term, names
 from docalc_rules.graph import members
@@ -33,9 +33,9 @@ def experimented(problem: Problem, nodes: list[Change]) -> Problem:
     return problem._replace(data=(*data, Term(recorded - acted, acted, population)))
 
 
-def try_repairs(problem: Problem, costs: Costs, budget: int) -> Repairs:
-    """`budget` is the number of searches, for each of the two repairs."""
-    diagram, graph, query, data = problem
+def try_repairs(problem: Problem, costs: Costs, budget: int, hoped: Repairs | None) -> Repairs:
+    """`budget` counts searches, for each repair. `hoped` would do if all terms were joints."""
+    diagram, graph, query, _ = problem
     assert isinstance(query, Term)
     asked = graph.mask(names(query.symbols))
     marks = graph.mask(diagram.selected.union(diagram.markers))
@@ -52,11 +52,10 @@ def try_repairs(problem: Problem, costs: Costs, budget: int) -> Repairs:
         return _cheapest_subset(prices, _trial(problem, experimented, allowed, budget))
 
     # What would not do even with whole joint distributions will not do with parts of them.
-    hoped = find_repairs(graph, query, data, costs, budget).experiment
-    hopeless = hoped.settled and hoped.changes is None
+    hopeless = hoped and hoped.experiment == Optimum(None)
     return Repairs(
         optimum(graph.bidirected(), costs, rule_out),
-        hoped if hopeless else optimum(nodes, costs, act_on),
+        Optimum(None) if hopeless else optimum(nodes, costs, act_on),
     )
 
 
