@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from docalc.diagram import Diagram
 from docalc.queries import Formula
@@ -15,8 +14,7 @@ from docalc_rules.graph import Edge, Graph
 from docalc_rules.separation import Path, Separation
 
 
-@dataclass(frozen=True, slots=True)
-class Style:
+class Style(NamedTuple):
     """The reader's choices. `None` is the format's own default."""
 
     detail: Literal["auto", "full", "folded"] = "auto"
@@ -26,8 +24,7 @@ class Style:
     width: int | None = None  # Columns of text, or points of LaTeX and Markdown.
 
 
-@dataclass(frozen=True, slots=True)
-class NodeSet:
+class NodeSet(NamedTuple):
     """Shown as {A, B}."""
 
     names: Sequence[str]
@@ -38,24 +35,20 @@ Shown = Formula | Weighted
 Inline = str | Shown | Symbol | NodeSet | Separation | Path
 
 
-@dataclass(frozen=True, slots=True)
-class Heading:
+class Heading(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Paragraph:
+class Paragraph(NamedTuple):
     parts: Sequence[Inline]
 
 
-@dataclass(frozen=True, slots=True)
-class Equation:
+class Equation(NamedTuple):
     left: Shown
     right: Shown
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(NamedTuple):
     """One `= formula` of a chain. `status` and `remark` mark a line of a reader's own work."""
 
     formula: Shown
@@ -68,8 +61,7 @@ class Line:
     folded: Sequence[Line] = ()  # The single steps that this line stands for.
 
 
-@dataclass(frozen=True, slots=True)
-class Chain:
+class Chain(NamedTuple):
     """`left`, then a line for each step. Side conditions are about `graph`."""
 
     graph: Graph
@@ -78,14 +70,12 @@ class Chain:
     title: str = ""  # What other lines call it, such as "Lemma 2".
 
 
-@dataclass(frozen=True, slots=True)
-class Table:
+class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[Inline]]
 
 
-@dataclass(frozen=True, slots=True)
-class Picture:
+class Picture(NamedTuple):
     """A drawing, which formats without drawings leave out. `groups` colours sets of nodes."""
 
     diagram: Diagram
@@ -95,8 +85,7 @@ class Picture:
     bidirected: Sequence[Edge] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Definitions:
+class Definitions(NamedTuple):
     """Names for big sets, each with its members. `render` adds these; results do not."""
 
     sets: Sequence[tuple[Symbol, Sequence[Symbol]]]

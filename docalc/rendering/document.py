@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from docalc.queries import Counterfactual, PolicyEffect
@@ -37,17 +38,27 @@ class Document(NamedTuple):
     nodes: frozenset[str]
 
 
+class _Summed(NamedTuple):
+    members: Symbols
+
+
 def compose(blocks: Sequence[Block], style: Style) -> Document:
     """Name the big sets, and define each name just after the block that first uses it."""
     blocks = sorted(blocks, key=_is_appendix)
-    used = [dict.fromkeys(s for part in _inlines(block) for s in _sets(part)) for block in blocks]
+    used: list[dict[Symbols, None]] = [{} for _ in blocks]
+    summed = set()
+    for block, sets in zip(blocks, used, strict=True):
+        for members in chain.from_iterable(map(_sets, _inlines(block))):
+            if isinstance(members, _Summed):
+                summed.add(members := members.members)
+            sets[members] = None
     every = {members: None for sets in used for members in sets}
     symbols = NONE.union(*every)
     nodes = {symbol.name for symbol in symbols}
     graphs = {b.graph for b in blocks if isinstance(b, Chain)}
     for graph in graphs | {b.diagram.graph for b in blocks if isinstance(b, Picture)}:
         nodes.update(graph.names)
-    names = SetNames(every, nodes)
+    names = SetNames(every, summed, nodes)
     shown: list[Block] = []
     for block, sets in zip(blocks, used, strict=True):
         shown.append(block)
@@ -86,7 +97,7 @@ def _inlines(block: Block) -> Iterator[Inline]:
                 yield from line.remark
 
 
-def _sets(part: Inline) -> Iterator[Symbols]:
+def _sets(part: Inline) -> Iterator[Symbols | _Summed]:
     """Each set of symbols that is listed when `part` is written."""
     match part:
         case Term() | Sum() | Product():
@@ -94,7 +105,7 @@ def _sets(part: Inline) -> Iterator[Symbols]:
                 if isinstance(found, Term):
                     yield from found
                 elif isinstance(found, Sum):
-                    yield found.bound
+                    yield _Summed(found.bound)
         case Separation():
             yield from map(variables, part)
         case NodeSet(names):
@@ -104,7 +115,7 @@ def _sets(part: Inline) -> Iterator[Symbols]:
         case Path(nodes):
             yield from (variables([name]) for name in nodes)
         case Weighted(bound, weights, body, divisor):
-            yield bound
+            yield _Summed(bound)
             yield from (frozenset([s]) for w in weights for s in (w.target, *w.inputs))
             yield from (members for side in (body, divisor) if side for members in _sets(side))
         case Counterfactual(outcome, given):

@@ -16,7 +16,7 @@ from docalc_rules.graph import Graph
 _MOST_COPIED = 60  # Nodes and edges, of a drawing that may stand beside each step,
 _MOST_IN_COPIES = 1500  # and of all those copies together.
 _LARGEST_BESIDE = 520  # Pixels, corner to corner. A larger drawing would shrink past reading.
-_MOST_NODES_CUT = 200  # In a larger graph nobody could find the cut edges.
+_MOST_NODES = 200  # In a larger graph nobody could find the cut edges, or any given node.
 _ROLES = ("outcome", "changed", "observed", "acted on")
 
 
@@ -29,7 +29,7 @@ class _Sheet(NamedTuple):
 
 class Figures:
     def __init__(self, blocks: Sequence[Block]) -> None:
-        self._diagrams = [block.diagram for block in blocks if isinstance(block, Picture)]
+        self._diagrams = [b.diagram for b in blocks if isinstance(b, Picture) and _worth(b)]
         lines = (line for b in blocks if isinstance(b, Chain) for line in b.lines)
         self._cuts = sum(bool(single.needs) for line in lines for single in line.folded or [line])
         self._sheets: dict[Graph, _Sheet | None] = {}
@@ -39,7 +39,7 @@ class Figures:
             self._sheet(diagram)
 
     def picture(self, picture: Picture) -> str:
-        sheet = self._sheet(picture.diagram)
+        sheet = self._sheet(picture.diagram) if _worth(picture) else None
         if sheet is None:
             return f'<p class="note">{too_large(picture.diagram)}</p>'
         drawn = svg(
@@ -55,7 +55,7 @@ class Figures:
 
     def cut_graph(self, graph: Graph, line: Line) -> str:
         """The graph of a step's side condition: a copy if that is small, else made on demand."""
-        if line.needs is None or graph.nodes.bit_count() > _MOST_NODES_CUT:
+        if line.needs is None or graph.nodes.bit_count() > _MOST_NODES:
             return ""
         sheet = self._sheet(Diagram(graph))
         if sheet is None:
@@ -105,6 +105,10 @@ class Figures:
         else:
             placement = place(graph, diagram.positions)
         return placement and _Sheet(len(self._sheets), diagram, placement, route(graph, placement))
+
+
+def _worth(picture: Picture) -> bool:
+    return bool(picture.groups) or picture.diagram.graph.nodes.bit_count() <= _MOST_NODES
 
 
 def _key(colour: int, label: str) -> str:

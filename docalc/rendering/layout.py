@@ -36,11 +36,16 @@ class Placement(NamedTuple):
 
 
 def reach(name: str) -> float:
-    letters = (
-        15 if east_asian_width(c) in "WF" or c in "MW" else 10.5 if c.isupper() else 7.8
-        for c in name
-    )
-    return max(0.0, sum(letters) / 2 - 8) if len(name) > 2 or not name.isascii() else 0.0
+    """How much wider than a circle a node must be, on each side, to hold its name."""
+    if len(name) < 3 and name.isascii():
+        return 0.0
+    return max(0.0, sum(map(_letter_width, name)) / 2 - 7)
+
+
+def _letter_width(letter: str) -> float:
+    if letter in "MWmw" or east_asian_width(letter) in ("W", "F"):
+        return 14.0
+    return 5.2 if letter in "Ifijlrt .,'()[]" else 10.5 if letter.isupper() else 8.2
 
 
 def place(graph: Graph, positions: Mapping[str, tuple[float, float]]) -> Placement | None:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import pairwise
 
 from docalc.rendering.blocks import (
@@ -46,7 +45,7 @@ class Markdown(TeX):
         }
         plain = not all(map(_SAFE.fullmatch, spelled))
         self._code = (
-            Text(document._replace(style=replace(self.style, width=None))) if plain else None
+            Text(document._replace(style=self.style._replace(width=None))) if plain else None
         )
 
     def words(self, text: str) -> str:

@@ -22,10 +22,8 @@ _OPERATORS = {
     " _||_ ": "⊥",
     "sum": "∑",
     "/ ": "/",
-    "-> ": "→",
-    "<- ": "←",
-    "<-> ": "↔",
 }
+_ARROWS = {"-> ": "→", "<- ": "←", "<-> ": "↔"}
 _MOST_STACKED = 48  # Letters and signs on one level of a fraction.
 _MOST_UNBROKEN = 24  # A factor with more letters and signs may wrap; a phone has room for no more.
 _TAG = re.compile(r"<[^>]*>")
@@ -35,6 +33,7 @@ _BREAK = re.compile(r'(<mo>[,∣⊥]</mo>|<mspace width="\.35em"/>)|<[^>]*>')
 class MathML(Notation):
     signs: ClassVar = {
         **{plain: f"<mo>{sign}</mo>" for plain, sign in _OPERATORS.items()},
+        **{plain: f'<mo lspace="0">{sign}</mo>' for plain, sign in _ARROWS.items()},
         # As text, a bracket neither stretches nor needs an attribute to say so.
         **{bracket: f"<mtext>{bracket}</mtext>" for bracket in "()[]{}"},
         **{f"big{b}": f'<mo minsize="1.7em" maxsize="1.7em">{b}</mo>' for b in "()"},
@@ -92,13 +91,15 @@ class MathML(Notation):
     def flowing(self, pieces: Iterable[Piece], display: bool = False) -> str:
         """Browsers break no line inside <math>, so each factor gets its own."""
         opening = '<math displaystyle="true">' if display else "<math>"
-        runs = []
+        shown = []
         for run in unbroken(pieces):
             if sum(_letters(piece.text) for piece in run) <= _MOST_UNBROKEN:
-                runs.append(run)
-            else:
-                runs += [[p._replace(text=part)] for p in run for part in _cut(p.text)]
-        return " ".join(f"{opening}{self.joined(run)}</math>" for run in runs)
+                shown.append(f"{opening}{self.joined(run)}</math>")
+                continue
+            for piece in run:
+                parts = (self.joined([piece._replace(text=part)]) for part in _cut(piece.text))
+                shown.append("<wbr>".join(f"{opening}{part}</math>" for part in parts))
+        return " ".join(shown)
 
 
 def _marked(piece: Piece) -> bool:

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
 from docalc_rules.checker import Lemma, Step, apply
 from docalc_rules.expressions import Expression, Term, same, terms
 
 
-@dataclass(eq=False, slots=True)
 class Branch:
     """A step, and what is then done to the terms that it gives. `inner` are those it folds."""
 
-    step: Step
-    children: list[Branch] = field(default_factory=list)
-    inner: Sequence[Step] = ()
+    def __init__(self, step: Step) -> None:
+        self.step = step
+        self.children: list[Branch] = []
+        self.inner: Sequence[Step] = ()
 
     def walk(self) -> Iterator[Branch]:
         waiting = [self]

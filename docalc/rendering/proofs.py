@@ -13,7 +13,7 @@ from docalc_rules.expressions import Expression, Term, names, terms
 from docalc_rules.graph import Graph
 
 LONG_PROOF = 15  # Steps. A longer proof is folded unless the reader asks for every step.
-_MOST_REPEATED = 12  # Work on one term is set apart if it would copy more other terms than this.
+_MOST_REPEATED = 7  # Work on one term is set apart if it would copy more other terms than this.
 
 
 def present_proof(graph: Graph, proof: Proof, style: Style) -> list[Block]:

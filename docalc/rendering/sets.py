@@ -9,8 +9,8 @@ from itertools import count
 
 from docalc_rules.expressions import Symbol, Symbols
 
-_MOST_LISTED = 8  # A list with more entries than this gets a name,
-_MOST_LETTERS = 32  # and so does one that is longer than this, or much longer if it has few.
+_MOST_LISTED = 6  # A list with more entries than this gets a name,
+_MOST_LETTERS = 34  # and so does one that is longer than this.
 _DIGITS = re.compile("[0-9]+")
 
 
@@ -28,24 +28,23 @@ def stem_and_number(name: str) -> tuple[str, str]:
 class SetNames:
     """How each set of a document is listed. A set's name is a symbol that is no node's."""
 
-    def __init__(self, sets: Collection[Symbols], nodes: Iterable[str]) -> None:
-        self._lists: dict[Symbols, list[Symbol | Symbols]] = {}  # Of the big sets.
+    def __init__(
+        self, sets: Iterable[Symbols], summed: Collection[Symbols], nodes: Iterable[str]
+    ) -> None:
+        self._lists: dict[Symbols, list[Symbol | Symbols]] = {}
         self._contents: dict[Symbols, list[Symbol | Symbols]] = {}  # Of the named sets.
         self._names: dict[Symbols, Symbol] = {}
         self.names: set[Symbol] = set()
-        big = sorted(filter(_too_long, sets), key=len)
-        self._letter = _free_letter(nodes) if big else ""
-        for members in big:
+        for members in sorted(sets, key=len):
             entries = self._cover(members)
-            if _too_long(entries):
+            if _too_long(entries, members in summed):
                 self._contents[members], entries = entries, [members]
             self._lists[members] = entries
+        self._letter = _free_letter(nodes) if self._contents else ""
 
     def listed(self, members: Symbols) -> list[Symbol]:
         """The entries that stand for `members`: names of sets, then single symbols."""
-        if _too_long(members):
-            return self._spelled(self._lists.get(members) or self._cover(members))
-        return sorted(members, key=_natural)
+        return self._spelled(self._lists.get(members) or self._cover(members))
 
     def introduce(self, sets: Iterable[Symbols]) -> list[tuple[Symbol, list[Symbol]]]:
         """Number the names that `sets` need and that are new, and give their definitions."""
@@ -71,19 +70,21 @@ class SetNames:
         """Named sets within `members`, the largest first, and then what they leave."""
         entries: list[Symbol | Symbols] = []
         for named in reversed(self._contents):
+            if len(members) < 2:
+                break
             if named <= members:
                 entries.append(named)
                 members -= named
-                if len(members) < 2:
-                    break
         return [*entries, *sorted(members, key=_natural)]
 
 
-def _too_long(entries: Collection[Symbol | Symbols]) -> bool:
-    if not 2 <= len(entries) <= _MOST_LISTED:
-        return len(entries) > _MOST_LISTED
+def _too_long(entries: Collection[Symbol | Symbols], summed: bool) -> bool:
+    """A few long names may well tell a reader more than a set's name, but not under a sum sign."""
+    if not 2 <= len(entries) <= _MOST_LISTED - 2 * summed:
+        return len(entries) > 1
     lengths = (len(e.name) + len(e.value) if isinstance(e, Symbol) else 3 for e in entries)
-    return sum(lengths) + 2 * len(entries) > _MOST_LETTERS * (1 if len(entries) > 3 else 1.6)
+    room = _MOST_LETTERS if summed or len(entries) > 3 else 2 * _MOST_LETTERS
+    return sum(lengths) + 2 * len(entries) > room
 
 
 def _free_letter(nodes: Iterable[str]) -> str:

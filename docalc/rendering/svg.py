@@ -43,7 +43,7 @@ def svg(drawing: Drawing, diagram: Diagram, marks: str, label: str, attributes: 
     return (
         f'{_OPENING} aria-label="{text(label)}" viewBox="{_xy(corner)} {_xy(size)}" '
         f'width="{size.real:.0f}" height="{size.imag:.0f}" fill="currentColor" stroke-width="1.3" '
-        f'font-family="Times New Roman,Times,serif" font-size="17" '
+        f'font-family="Georgia,serif" font-size="15" '
         'font-style="italic" text-anchor="middle" '
         f"{attributes}>{''.join(groups)}</svg>"
     )
@@ -66,9 +66,12 @@ def _arrow(arrow: Arrow) -> str:
 def _node(name: str, box: Box, diagram: Diagram) -> str:
     """A latent node has a dotted outline, and a selected one a square outline."""
     (x, y), half = (box.centre.real, box.centre.imag), box.reach + RADIUS
+    # Whatever font the reader has, a long name stays inside its outline.
+    fit = f' textLength="{2 * half - 16:.0f}" lengthAdjust="spacingAndGlyphs"' * (len(name) > 5)
     dots = ' stroke-dasharray="2 3"' * (name in diagram.latent)
     return (
         f'<rect x="{x - half:.1f}" y="{y - RADIUS:.1f}" width="{2 * half:.1f}" '
         f'height="{2 * RADIUS:g}" rx="{2 if name in diagram.selected else RADIUS:g}" fill="none" '
-        f'stroke="currentColor"{dots}/><text x="{x:.1f}" y="{y + 5:.1f}">{text(name)}</text>'
+        f'stroke="currentColor"{dots}/><text x="{x:.1f}" y="{y + 5:.1f}"{fit}>'
+        f"{text(name)}</text>"
     )

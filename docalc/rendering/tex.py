@@ -14,7 +14,8 @@ from docalc_rules.expressions import Symbol, Symbols
 
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _BREAK = re.compile(
-    r"\\.|[{}]|, | (?=P[(_]|\[|\\(?:sum|frac|mid|perp|Big|[a-z]+arrow|text\{ in \}))"
+    r"\\.|[{}]|, |= (?!\\lbrace)"
+    r"| (?=P[(_]|\[|\\(?:sum|frac|mid|sim|perp|Big|[a-z]+arrow|text\{ in \}))"
 )
 _LEAD = 36  # Points that come before a formula's own: "= ", or an indent and a "×".
 
@@ -27,6 +28,7 @@ class TeX(Notation):
         "sum": r"\sum",
         " | ": r" \mid ",
         " in ": r" \text{ in } ",
+        "=": " = ",
         " ~ ": r" \sim ",
         " _||_ ": r" \perp ",
         "{": r"\lbrace ",
