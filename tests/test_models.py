@@ -92,12 +92,14 @@ def test_same_function_matches_the_oracle(discrete_nodes, monkeypatch):
         (FRONT_DOOR, "sum_{X} P(Z | X)", "sum_{X} P(Z' | X)", False),
         (FRONT_DOOR, "sum_{X, Z} P(Z)", "sum_{X, Y} P(Y | X)", True),
         (FRONT_DOOR, "sum_{X} P(X)", "1", True),
+        (FRONT_DOOR, "sum_{Z} P(Y)", "P(Y)", False),
+        (FRONT_DOOR, "sum_{Z} P(Y)", "sum_{X} P(Y)", False),
         (NAPKIN, "P(Y | do(X))", "(sum_{W} P(X, Y | W, Z) P(W)) / sum_{W} P(X | W, Z) P(W)", True),
     ],
 )
 def test_known_identities(graph, left, right, expected, discrete_nodes, monkeypatch):
     monkeypatch.setattr("docalc.models.testing._DISCRETE_NODES", discrete_nodes)
-    assert same_function(*read(graph, left, right), models=2) is expected
+    assert same_function(*read(graph, left, right), models=6) is expected
 
 
 @pytest.mark.parametrize("discrete_nodes", [0, 10], ids=["gaussian", "discrete"])
@@ -123,6 +125,21 @@ def test_a_long_chain_needs_no_joint_table():
     model = random_model(graph)
     at = {Symbol("V59"): 1, Symbol("V30"): 0, Symbol("V0"): 1}
     assert 0 < model.value(left, at) == model.value(right, at) < 1
+
+
+def test_gaussian_models_of_a_large_graph():
+    chain = " -> ".join(f"V{i}" for i in range(130))
+    inner = ", ".join(f"V{i}" for i in range(2, 129))
+    graph, effect, plain, summed, adjusted = read(
+        f"{chain}; V0 <-> V129",
+        "P(V129 | do(V1))",
+        "P(V129 | V1)",
+        f"sum_{{{inner}}} P(V129, {inner} | V1)",
+        f"sum_{{V0, {inner}}} P(V0) P({inner} | V1) P(V129 | V0, V1, {inner})",
+    )
+    assert same_function(graph, plain, summed)
+    assert same_function(graph, effect, adjusted)
+    assert same_function(graph, effect, summed) is False
 
 
 def test_a_difference_comes_with_exact_values():

@@ -19,6 +19,8 @@ from docalc.models.tables import Array
 from docalc_rules.expressions import Symbol, Symbols, Term, names
 from docalc_rules.graph import Graph, Nodes, members, neighbours
 
+_BLOCK = 48  # So many products of 31 and 16 bits add up within the 53 bits of a float.
+
 
 class NoDensity(Exception):
     """A sum runs over a variable of which the summand is no density, so it is no integral."""
@@ -52,8 +54,9 @@ class Gaussian(Evaluator[Form]):
         place, matrix = self._covariances.get(acted, ({}, np.empty(0)))
         if not place.keys() >= set(wanted):
             graph = self.graph
-            moved = sum(1 << v for v in {*wanted, *place}) & ~acted
-            moved = graph.ancestors(moved, ~acted)
+            # An experiment that is asked about again gets all the nodes, once and for all.
+            moved = graph.nodes if place else sum(1 << v for v in wanted)
+            moved = graph.ancestors(moved & ~acted, ~acted)
             nodes = members(moved | acted | neighbours(graph.parents, moved))
             place = {v: i for i, v in enumerate(nodes)}
             matrix = np.eye(len(nodes), dtype=np.int64)
@@ -121,6 +124,31 @@ def _sweep(matrix: Array, pivots: Sequence[int]) -> int:
 
     That block becomes minus its inverse, and the rest of the diagonal its Schur complement.
     """
+    if len(matrix) <= _BLOCK:
+        return _sweep_singly(matrix, pivots)
+    scale = 1
+    for start in range(0, len(pivots), _BLOCK):
+        block = np.array(pivots[start : start + _BLOCK])
+        rows = matrix[block]
+        corner = rows[:, block]
+        scale = scale * _sweep_singly(corner, range(len(block))) % PRIME
+        solved = -_times(corner, rows) % PRIME
+        matrix -= _times(rows.T, solved)
+        matrix %= PRIME
+        matrix[block], matrix[:, block] = solved, solved.T
+        matrix[block[:, None], block] = corner
+    return scale
+
+
+def _times(one: Array, other: Array) -> Array:
+    """A matrix product, up to multiples of the prime. Floats hold its halves exactly."""
+    left = one.astype(float)
+    high, low = ((left @ half.astype(float)).astype(np.int64) for half in divmod(other, 2**16))
+    product: Array = (high % PRIME << 16) + low
+    return product
+
+
+def _sweep_singly(matrix: Array, pivots: Sequence[int]) -> int:
     scale = 1
     for k in pivots:
         over = inverse(int(matrix[k, k]))

@@ -16,7 +16,8 @@ from docalc.models.gaussian import Gaussian, NoDensity
 from docalc.models.networks import PRIME, Modular, Network, network_of
 from docalc.models.sampling import States, layout, states_for
 from docalc.models.tables import Table
-from docalc_rules.expressions import Expression, Symbol, free, names, terms
+from docalc.queries import mentioned
+from docalc_rules.expressions import Expression, Symbol, free
 from docalc_rules.graph import Graph
 from docalc_search.projection import project
 
@@ -49,17 +50,17 @@ def same_function(
     expressions are too large for discrete models and have no meaning in Gaussian ones.
     """
     sides = [left, right, *(side for entry in (*left_where, *right_where) for side in entry)]
-    mentioned = names(s for side in sides for term in terms(side) for s in term.symbols)
-    graph = project(graph, graph.mask(mentioned))
+    used = frozenset[str]().union(*map(mentioned, sides))
+    graph = project(graph, graph.mask(used))
     pair = (left, left_where), (right, right_where)
     draw = Random(seed)
     for trial in range(models):
         # Binary variables have identities of their own, so later models have ternary ones too.
         states: dict[str, int | tuple[str, ...]] = {
-            name: draw.choice((2, 3)) for name in sorted(mentioned) if trial
+            name: draw.choice((2, 3)) for name in sorted(used) if trial
         }
         states |= states_for(sides, 3 if trial else 2)
-        limits = [_QUICK_CELLS] * (len(mentioned) <= _DISCRETE_NODES) + [None, None, _CELLS]
+        limits = [_QUICK_CELLS] * (len(used) <= _DISCRETE_NODES) + [None, None, _CELLS]
         for cells in limits:
             try:
                 if cells is None:
