@@ -5,6 +5,7 @@ NODES = 20_000
 EDGES = 1_000_000
 NESTING = 100  # Brackets and sums inside one another; Python's stack must hold several times this.
 PROOF_STEPS = 200_000
+ESTIMAND_SYMBOLS = 1_000_000  # The variables written in all the terms of one estimand.
 TABLE_CELLS = 100_000_000
 FORMULA_CHARACTERS = 4_000_000  # In one formula, or one worked derivation.
 TABLE_BYTES = 2**30  # A CSV file of records.

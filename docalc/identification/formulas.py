@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from docalc import limits
+from docalc.errors import InputError
 from docalc.identification.algorithm import Factor, Run
 from docalc_rules.expressions import Expression, Sum, Term, product
 from docalc_rules.graph import Graph, Nodes, closure, neighbours
@@ -64,21 +67,30 @@ def c_factor(graph: Graph, factor: Factor) -> tuple[Term, Expression]:
     return naming.term(Goal(nodes, acted)), _spell(body, naming)
 
 
-def c_factor_terms(graph: Graph, district: Nodes, among: Nodes, acted: Nodes = 0) -> list[Goal]:
+def c_factor_terms(graph: Graph, district: Nodes, among: Nodes, acted: Nodes = 0) -> Iterator[Goal]:
     """Lemma 2: Q[district] as conditionals of P(among | do(acted)), one for each run of nodes.
 
     Of what precedes a run, only its c-component so far and that one's parents matter.
     """
-    found, rest = [], district
+    symbols, rest = 0, district
     while rest:
         later = among & ~district & -(rest & -rest)
         prefix = among & (later & -later) - 1 if later else among
         run = rest & prefix
         joined = closure(graph.siblings, run, prefix)
         given = (joined | neighbours(graph.parents, joined)) & prefix & ~run
-        found.append(Goal(run, acted, given))
+        symbols = within_limit(symbols + (run | acted | given).bit_count())
+        yield Goal(run, acted, given)
         rest ^= run
-    return found
+
+
+def within_limit(symbols: int) -> int:
+    if symbols > limits.ESTIMAND_SYMBOLS:
+        raise InputError(
+            f"query: its estimand would have more than {limits.ESTIMAND_SYMBOLS:,} symbols, which "
+            "is the most that docalc writes. Ask about fewer variables, or mark some as latent."
+        )
+    return symbols
 
 
 def _c_factor(graph: Graph, factor: Factor, entries: dict[Goal, Ratio]) -> Ratio:
@@ -89,7 +101,7 @@ def _c_factor(graph: Graph, factor: Factor, entries: dict[Goal, Ratio]) -> Ratio
         if i + 1 == len(chain):
             return _sum(known, district & ~ancestral)
         acted |= neighbours(graph.parents, district) & ~district
-        goals = c_factor_terms(graph, chain[i + 1], ancestral, acted)
+        goals = list(c_factor_terms(graph, chain[i + 1], ancestral, acted))
         if len(known.above) * len(goals) > LONGEST_REPEATED or not all(p.term for p in known.above):
             entries[Goal(ancestral, acted)] = _sum(known, district & ~ancestral)
             known = Ratio([_term(goal) for goal in goals], [])

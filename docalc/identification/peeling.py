@@ -9,10 +9,11 @@ Each rule step is tested on the graph, so data that ID's theorems do not cover g
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple
 
 from docalc.identification.algorithm import narrow, reduce_observations
-from docalc.identification.formulas import c_factor_terms
+from docalc.identification.formulas import c_factor_terms, within_limit
 from docalc_rules.graph import Nodes, neighbours
 from docalc_search.bridges import bridge, follow, route
 from docalc_search.loop import Clock
@@ -88,7 +89,7 @@ class Peeler:
     def _peel(self, goal: Goal, district: Nodes | None, known: Known) -> Plan | None:
         """Peel the outcomes' ancestors or, on the way to a c-factor, the nodes of `district`."""
         waiting: list[tuple[Goal, Plan | None]] = []
-        rest = district or self.frame.nodes
+        rest, symbols = district or self.frame.nodes, 0
         while not (plan := known.bridge(goal)):
             self.clock.check()
             y, x, w = goal
@@ -116,6 +117,7 @@ class Peeler:
                 break
             if earlier & ~y & self.task.pinned:
                 return None
+            symbols = within_limit(symbols + factor.goal.nodes.bit_count())
             waiting.append((goal, factor))
             goal, rest = Goal(earlier, x, w), rest & ~run
         for goal, first in reversed(waiting):
@@ -141,7 +143,7 @@ class Peeler:
     def _with_c_factor(self, rest: Nodes, known: Known) -> Known | None:
         """Prove the last c-factor once and for all, if many runs will need it."""
         district = self.frame.district(1 << rest.bit_length() - 1, rest)
-        if len(c_factor_terms(self.frame, district, rest)) <= SEPARATE_RUNS:
+        if not any(islice(c_factor_terms(self.frame, district, rest), SEPARATE_RUNS, None)):
             return None
         factor = Goal(district, neighbours(self.frame.parents, district) & ~district)
         if district & self.task.pinned or not (plan := self._from_c_factor(factor, district)):
