@@ -205,6 +205,14 @@ def test_the_log_says_what_the_kernel_did_not_check():
     assert notes["kernel_checked"][0].startswith("P(Y | do(X), W=v) = ")
 
 
+def test_a_proof_may_alternate_between_the_two_values():
+    """Neither door is open: the A's see the imposed value, and the B's the natural one."""
+    directed = [*itertools.pairwise(["X", "A0", "B0", "A1", "Y"]), ("X", "A1"), ("B0", "Y")]
+    admg = Admg(["X", "A0", "B0", "A1", "Y"], directed, [("X", "B0"), ("X", "Y")])
+    rules = [step.rule for step in sound(admg, TREATED).proof[-1].steps]
+    assert rules.count("consistency") == 2
+
+
 def test_a_long_chain_has_a_short_proof():
     chain = " -> ".join(["X", *(f"M{i}" for i in range(1500)), "Y"])
     assert docalc.derive(f"{chain}; X <-> Y", TREATED).steps == 7
