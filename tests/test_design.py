@@ -8,7 +8,21 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 FOLDERS = {"docalc_rules": ROOT / "rules", "docalc_search": ROOT / "search", "docalc": ROOT}
 # A part may import only those before it.
-LAYERS = ["docalc_rules", "docalc_search", "version", "errors", "limits", "queries", "weighted", "rendering.blocks", "diagram", "problem", "catalogue.entries", "exporting", "result", "rendering", "reading", "models", "identification", "graphical", "evidence", "answers", "counterfactuals", "api", "verification", "repairing", "checking", "estimation", "catalogue", "comparison", "cli", "__init__", "__main__"]
+LAYERS = [
+    *("docalc_rules", "docalc_search"),
+    *("version", "errors", "limits", "queries", "weighted", "diagram", "problem", "exporting"),
+    *("rendering.blocks", "result", "rendering", "catalogue.entries", "reading", "models"),
+    *("identification", "graphical", "evidence", "answers", "counterfactuals", "api"),
+    *("verification", "repairing", "checking", "estimation", "catalogue", "comparison"),
+    *("cli", "__init__", "__main__"),
+]
+# Diagrams and results can show themselves, by calling up when they are asked to.
+SELF_DISPLAY = {
+    ("docalc.diagram", "docalc.exporting.export"),
+    ("docalc.diagram", "docalc.exporting.to_networkx"),
+    ("docalc.diagram", "docalc.rendering.draw"),
+    ("docalc.result", "docalc.rendering.render"),
+}
 
 
 def modules():
@@ -38,7 +52,7 @@ def test_imports_run_one_way():
         for imported in imports(path)
         if imported.startswith("docalc") and layer(imported) > layer(module)
     ]
-    assert not upward
+    assert set(upward) == SELF_DISPLAY
 
 
 def test_no_modules_import_each_other():

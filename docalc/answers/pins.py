@@ -31,7 +31,9 @@ class Attempt(NamedTuple):
 
     def proof(self, plan: Plan, query: Term, data: tuple[Term, ...]) -> Proof:
         proof = write(self.task.graph, plan, query, self.pins)
-        lacking = self.entries and [t for lemma in proof for t in unavailable(lemma.right, data)]
+        if not self.entries:
+            return proof
+        lacking = [term for lemma in proof for term in unavailable(lemma.right, data)]
         used = [e for e in self.entries if any(gives(_left(e), term) for term in lacking)]
         return (*used, *proof)
 

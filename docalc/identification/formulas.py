@@ -67,21 +67,28 @@ def c_factor(graph: Graph, factor: Factor) -> tuple[Term, Expression]:
     return naming.term(Goal(nodes, acted)), _spell(body, naming)
 
 
-def c_factor_terms(graph: Graph, district: Nodes, among: Nodes, acted: Nodes = 0) -> Iterator[Goal]:
+def c_factor_terms(graph: Graph, district: Nodes, among: Nodes, acted: Nodes = 0) -> list[Goal]:
     """Lemma 2: Q[district] as conditionals of P(among | do(acted)), one for each run of nodes.
 
     Of what precedes a run, only its c-component so far and that one's parents matter.
     """
-    symbols, rest = 0, district
-    while rest:
-        later = among & ~district & -(rest & -rest)
-        prefix = among & (later & -later) - 1 if later else among
-        run = rest & prefix
+    found, symbols = [], 0
+    for run, prefix in runs(district, among):
         joined = closure(graph.siblings, run, prefix)
         given = (joined | neighbours(graph.parents, joined)) & prefix & ~run
         symbols = within_limit(symbols + (run | acted | given).bit_count())
-        yield Goal(run, acted, given)
-        rest ^= run
+        found.append(Goal(run, acted, given))
+    return found
+
+
+def runs(district: Nodes, among: Nodes) -> Iterator[tuple[Nodes, Nodes]]:
+    """Each stretch of `district` that no other node of `among` interrupts, and `among` up to it."""
+    rest = district
+    while rest:
+        later = among & ~district & -(rest & -rest)
+        prefix = among & (later & -later) - 1 if later else among
+        yield rest & prefix, prefix
+        rest &= ~prefix
 
 
 def within_limit(symbols: int) -> int:
@@ -101,7 +108,7 @@ def _c_factor(graph: Graph, factor: Factor, entries: dict[Goal, Ratio]) -> Ratio
         if i + 1 == len(chain):
             return _sum(known, district & ~ancestral)
         acted |= neighbours(graph.parents, district) & ~district
-        goals = list(c_factor_terms(graph, chain[i + 1], ancestral, acted))
+        goals = c_factor_terms(graph, chain[i + 1], ancestral, acted)
         if len(known.above) * len(goals) > LONGEST_REPEATED or not all(p.term for p in known.above):
             entries[Goal(ancestral, acted)] = _sum(known, district & ~ancestral)
             known = Ratio([_term(goal) for goal in goals], [])

@@ -9,11 +9,10 @@ Each rule step is tested on the graph, so data that ID's theorems do not cover g
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import islice
 from typing import NamedTuple
 
 from docalc.identification.algorithm import narrow, reduce_observations
-from docalc.identification.formulas import c_factor_terms, within_limit
+from docalc.identification.formulas import runs, within_limit
 from docalc_rules.graph import Nodes, neighbours
 from docalc_search.bridges import bridge, follow, route
 from docalc_search.loop import Clock
@@ -138,12 +137,12 @@ class Peeler:
 
         run = self._grow(rest, rest & ~goal.w, is_easy)
         plan = known.bridge(easy[-1]) if run else None
-        return plan and (run, plan)
+        return (run, plan) if plan else None
 
     def _with_c_factor(self, rest: Nodes, known: Known) -> Known | None:
         """Prove the last c-factor once and for all, if many runs will need it."""
         district = self.frame.district(1 << rest.bit_length() - 1, rest)
-        if not any(islice(c_factor_terms(self.frame, district, rest), SEPARATE_RUNS, None)):
+        if len(list(runs(district, rest))) <= SEPARATE_RUNS:
             return None
         factor = Goal(district, neighbours(self.frame.parents, district) & ~district)
         if district & self.task.pinned or not (plan := self._from_c_factor(factor, district)):
@@ -159,7 +158,7 @@ class Peeler:
         run = self._grow(rest, district & ~goal.w, lambda _: True)
         factor = self._factor(goal, rest, run)
         plan = factor and (self.adjust(factor) or self._from_c_factor(factor, district))
-        return plan and (run, plan)
+        return (run, plan) if plan else None
 
     def _grow(self, rest: Nodes, among: Nodes, accept: Callable[[Nodes], bool]) -> Nodes:
         """A set closed under children in `rest`, grown from the end while `accept` agrees.

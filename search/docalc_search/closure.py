@@ -12,7 +12,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from docalc_rules.graph import Nodes, members
-from docalc_search.bridges import bridge, follow, route
+from docalc_search.bridges import Route, bridge, follow, route
 from docalc_search.loop import Clock
 from docalc_search.moves import ABSENT, ACTED, OBSERVED, expand, plausible, recast
 from docalc_search.plans import (
@@ -181,7 +181,8 @@ class ClosureGuide:
         plan = task.given(goal) or bridge(task.graph, goal, task.sources, task.leaf)
         if plan is None:
             if goal.y & goal.y - 1:
-                steps, move = [], expand(CHAIN, goal, goal.y ^ 1 << goal.y.bit_length() - 1)
+                steps: Route = []
+                move = expand(CHAIN, goal, goal.y ^ 1 << goal.y.bit_length() - 1)
             elif found := self._origin(goal):
                 steps, move = found
             else:
@@ -203,7 +204,7 @@ class ClosureGuide:
         ratio = Plan(goal, CONDITIONING, joint, Plan(Goal(z, x, w), TOTAL, *parts))
         return cheapest(ratio, None if z & self.task.pinned else Plan(goal, READ, joint)) or ratio
 
-    def _origin(self, goal: Goal) -> tuple[list[tuple[str, Goal]], Move] | None:
+    def _origin(self, goal: Goal) -> tuple[Route, Move] | None:
         """The rule steps that brought a one-outcome term in, and the step before those."""
         steps, term = [], goal
         while (reason := self._reason(term)) and reason.rule in (RULE2, RULE3):

@@ -29,9 +29,9 @@ class Space:
     """`role[v][d]` holds the terms in which variable v has the digit d."""
 
     def __init__(self, size: int, base: int) -> None:
-        self.strides = [base**v for v in range(size)]
+        self.strides: list[int] = [base**v for v in range(size)]
         self.bytes = base**size // 8 + 1
-        self.role = []
+        self.role: list[list[Table]] = []
         for v, stride in enumerate(self.strides):
             zero = box(self.strides, ([0] if u == v else range(base) for u in range(size)))
             self.role.append([zero << digit * stride for digit in range(base)])

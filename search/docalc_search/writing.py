@@ -64,7 +64,8 @@ def _set_apart(plan: Plan) -> tuple[set[Plan], set[Plan]]:
     order = list(plan.subplans())
     uses = Counter(part for parent in order for part in parent.parts)
     entries = {parent.parts[0] for parent in order if parent.rule == READ}
-    lemmas, terms = set(), {}
+    lemmas: set[Plan] = set()
+    terms: dict[Plan, int] = {}
     for part in order:
         size = 1 if part.rule in (DATA, READ) else sum(map(terms.__getitem__, part.parts))
         if size > LONGEST_FORMULA:
