@@ -48,10 +48,10 @@ def compose(blocks: Sequence[Block], style: Style) -> Document:
     used: list[dict[Symbols, None]] = [{} for _ in blocks]
     summed = set()
     for block, sets in zip(blocks, used, strict=True):
-        for members in chain.from_iterable(map(_sets, _inlines(block))):
-            if isinstance(members, _Summed):
-                summed.add(members := members.members)
-            sets[members] = None
+        for use in chain.from_iterable(map(_sets, _inlines(block))):
+            if isinstance(use, _Summed):
+                summed.add(use.members)
+            sets[use.members if isinstance(use, _Summed) else use] = None
     every = {members: None for sets in used for members in sets}
     symbols = NONE.union(*every)
     nodes = {symbol.name for symbol in symbols}
