@@ -12,7 +12,7 @@ from docalc.diagram import Diagram
 from docalc.reading import read_graph
 from docalc.rendering import draw
 from docalc_rules.graph import Graph
-from oracles import random_admg, seeds
+from oracles import random_admg, seeds, spell
 from pages import FRONT_DOOR, ODD_NAMES, every_block, long_proof, napkin_named, program
 
 
@@ -84,6 +84,14 @@ def test_a_graph_that_is_too_large_says_so():
 def test_a_big_drawing_is_sent_once():
     page = long_proof(100)[1].to_html(detail="full")
     assert page.count("<svg") == 1 and page.count("Cut graph</summary>") > 10
+
+
+def test_a_long_proof_over_big_sets_makes_a_small_page():
+    edges = [f"V{i} -> V{i + 1}" for i in range(79)] + [
+        f"V{i} <-> V{i + 2}" for i in range(0, 78, 2)
+    ]
+    result = docalc.derive("; ".join(edges), spell([f"V{i}" for i in range(1, 80)], ["V0"]))
+    assert len(result.to_html()) < 5000 * result.steps
 
 
 def test_a_fragment_shares_nothing_with_its_notebook():

@@ -72,8 +72,8 @@ class HTML(MathML):
         super().__init__(document)
         self.figures = Figures(document.blocks)
         self._first = document.blocks[0] if document.blocks else None
-        lines = sum(len(block.lines) for block in document.blocks if isinstance(block, Chain))
-        self._explains = lines <= _MOST_LINES_EXPLAINED
+        lines = (line for b in document.blocks if isinstance(b, Chain) for line in b.lines)
+        self._explains = sum(len(line.folded) or 1 for line in lines) <= _MOST_LINES_EXPLAINED
 
     def block(self, block: Block) -> str:
         match block:

@@ -9,10 +9,11 @@ from docalc.rendering.folding import ALGEBRA, fold, rules_named
 from docalc.rendering.outline import Branch, outline
 from docalc_rules.checker import Lemma, Proof, Step, apply
 from docalc_rules.docalculus import RULES, side_condition
-from docalc_rules.expressions import Expression, Term, names, terms
+from docalc_rules.expressions import Expression, Term, free, names, terms
 from docalc_rules.graph import Graph
 
 LONG_PROOF = 15  # Steps. A longer proof is folded unless the reader asks for every step.
+_MOST_UNNAMED = 40  # Variables in one term.
 _MOST_REPEATED = 7  # Work on one term is set apart if it would copy more other terms than this.
 
 
@@ -55,7 +56,9 @@ class _Presenter:
             needs = side_condition(self.graph, rule, before, after)
         elif rule == "substitute":
             rule = f"{rule} {self.titles.get(_shape(before, after), 'a lemma')}"
-        return Line(formula, rule, step, needs, folded=self.replay(before, inner))
+        return Line(
+            formula, rule, step, needs, folded=self.replay(before, inner) if _brief(inner) else ()
+        )
 
     def replay(self, formula: Expression, steps: Iterable[Step]) -> list[Line]:
         return [self.line(formula := apply(step, formula), step) for step in steps]
@@ -105,6 +108,11 @@ class _Open:
         self.left = self.formula = root.step.before
         self.lines: list[Line] = []
         self.waiting = [root]
+
+
+def _brief(steps: Iterable[Step]) -> bool:
+    """Folded steps are kept for a reader to open only if they need no names for their sets."""
+    return all(len(free(step.before)) <= _MOST_UNNAMED for step in steps)
 
 
 def _shape(*sides: Expression) -> Hashable:
