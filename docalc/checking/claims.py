@@ -92,7 +92,10 @@ def _refutation(log: Log, diagram: Diagram, left: Formula, right: Formula) -> Ch
 
 def _value(model: Model, side: Formula, saved: _Counterexample) -> Fraction | None:
     if isinstance(side, Expression):
-        return model.value(side, _states(model, free(side), saved))
+        # A constant that is left out needs no axis, and a table has room for only so many.
+        causes = {parent for node in model.nodes for parent in node.parents}
+        nodes = [node for node in model.nodes if node.states != ("0",) or node.name in causes]
+        return Model(nodes, model.hidden).value(side, _states(model, free(side), saved))
     from docalc.counterfactuals.evaluation import value
     from docalc.counterfactuals.reduction import stated
 

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from docalc.diagram import Diagram
 from docalc.errors import InputError
-from docalc.queries import Formula
+from docalc.queries import Counterfactual, Formula, PolicyEffect
 from docalc.reading import read_data, read_graph, working_graph
 from docalc.reading.problems import with_defaults
 from docalc.reading.worked import WorkedChain, read_worked
-from docalc.verification.findings import Reduction
-from docalc.verification.marking import Marker
+from docalc.verification.findings import MarkedChain, Reduction
+from docalc.verification.marking import Marker, formulas_of
 from docalc.verification.report import Verification
+from docalc.verification.twins import declared_twin, mark_twin_chains, with_twin
 from docalc_rules.checker import Lemma, Step, check_equation, gives, unavailable
 from docalc_rules.expressions import Expression, Term, names, terms
 
@@ -30,12 +32,12 @@ def verify(
     diagram = read_graph(graph)
     if claim is None:
         raise InputError("claim: there is none. Give one, such as P(Y | do(X)) = P(Y | X).")
-    chains = read_worked(claim, diagram)
+    chains, about_twin = _read(claim, diagram)
     sources = read_data(diagram, data)
-    formulas = [f for left, lines in chains for f in (left, *(line.formula for line in lines))]
+    formulas = [formula for chain in chains for formula in formulas_of(chain)]
     working = working_graph(diagram, formulas)
     reductions: dict[Formula, Reduction] = {}
-    if beyond := [formula for formula in formulas if not isinstance(formula, Expression)]:
+    if beyond := [f for f in formulas if isinstance(f, Counterfactual | PolicyEffect)]:
         from docalc.verification.worlds import reduce_all
 
         reductions = reduce_all(diagram, beyond)
@@ -54,9 +56,27 @@ def verify(
             missing = _missing(right, sources, marker.proved, main)
     if proof:
         check_equation(working, tuple(proof))
+    conclusion = marked[main]
+    for number, chain in about_twin.items():
+        marked.insert(number, chain)
     return Verification(
-        diagram, working, sources, marked, marked[main], tuple(proof), missing, reductions
+        diagram, working, sources, marked, conclusion, tuple(proof), missing, reductions
     )
+
+
+def _read(text: str, diagram: Diagram) -> tuple[list[WorkedChain], dict[int, MarkedChain]]:
+    """The chains about the diagram and, by their places, those about a copy of a node."""
+    if not (isinstance(text, str) and (twin := declared_twin(text, diagram))):
+        return read_worked(text, diagram), {}
+    extended = with_twin(diagram, twin)
+    chains = read_worked(text, extended)
+    marked = mark_twin_chains(extended, twin, chains)
+    if len(marked) == len(chains):
+        raise InputError(
+            f"claim: every equation is about the copy {twin.copy}. "
+            "State also what they are to prove, such as P(Y[X] | X') = P(Y | X)."
+        )
+    return [chain for number, chain in enumerate(chains) if number not in marked], marked
 
 
 def _conclusion(chains: Sequence[WorkedChain], uses: Sequence[set[int]]) -> int:

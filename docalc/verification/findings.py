@@ -12,6 +12,7 @@ from docalc.reading.worked import WorkedLine
 from docalc.verification.proving import Found
 from docalc_rules.checker import Step
 from docalc_rules.expressions import Expression, Symbol
+from docalc_rules.graph import Graph
 from docalc_rules.separation import Path, Separation
 
 if TYPE_CHECKING:
@@ -67,6 +68,7 @@ class MarkedLine:
 
 
 class MarkedChain(NamedTuple):
+    graph: Graph
     left: Formula
     lines: Sequence[MarkedLine]
 

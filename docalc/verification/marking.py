@@ -12,7 +12,6 @@ from docalc.verification.products import Products
 from docalc.verification.proving import Equations, Found, prove
 from docalc.verification.trails import Trail, differences
 from docalc_rules.checker import Lemma
-from docalc_rules.docalculus import RULES
 from docalc_rules.expressions import Expression
 from docalc_rules.graph import Graph
 from docalc_rules.probability import LAWS
@@ -50,17 +49,17 @@ class Marker:
             return [set()]
         stated = Equations()
         for number, (left, lines) in enumerate(chains):
-            if sides := self._sides(left, lines[-1].formula):
+            if sides := self.sides(left, lines[-1].formula):
                 stated.add(number, *sides)
         return [set(self._instances(c, stated)) - {number} for number, c in enumerate(chains)]
 
     def _instances(self, chain: WorkedChain, stated: Equations) -> Iterator[int]:
         for before, line in _steps(chain):
-            if _may_substitute(line) and (sides := self._sides(before, line.formula)):
+            if _may_substitute(chain, line) and (sides := self.sides(before, line.formula)):
                 for old, new in differences(*sides):
                     yield from stated.giving(old, new)
 
-    def _sides(self, left: Formula, right: Formula) -> tuple[Expression, Expression] | None:
+    def sides(self, left: Formula, right: Formula) -> tuple[Expression, Expression] | None:
         one, other = self.expression(left), self.expression(right)
         return None if one is None or other is None else (one, other)
 
@@ -70,14 +69,14 @@ class Marker:
         sound, reached = None if start is None else Trail(start), chain.left
         lines = []
         for before, written in _steps(chain):
-            line = self._mark_line(before, written)
+            line = self._mark_line(before, written, _may_substitute(chain, written))
             lines.append(line)
             if before is reached:
                 found = line.found
             else:
                 if line.found:
                     self.lemmas.append(line.found.trail.lemma())
-                found = None if line.found else self._prove(reached, written.formula, self.known)
+                found = None if line.found else self.prove(reached, written.formula, self.known)
                 line.recovers = found is not None
             if found and sound:
                 sound.follow(found.trail)
@@ -87,40 +86,49 @@ class Marker:
             if reached is chain.lines[-1].formula:
                 self.proved[number] = lemma
                 self.known.add(number, lemma.left, lemma.right)
-        return MarkedChain(chain.left, lines)
+        return MarkedChain(self.products.graph, chain.left, lines)
 
-    def _prove(self, left: Formula, right: Formula, known: Equations | None) -> Found | None:
-        sides = self._sides(left, right)
+    def prove(self, left: Formula, right: Formula, known: Equations | None) -> Found | None:
+        sides = self.sides(left, right)
         if found := sides and prove(self.products, *sides, known):
             self.lemmas += found.lemmas
         return found or None
 
-    def _mark_line(self, before: Formula, written: WorkedLine) -> MarkedLine:
+    def _mark_line(self, before: Formula, written: WorkedLine, substitute: bool) -> MarkedLine:
         after = written.formula
-        if found := self._prove(before, after, self.known if _may_substitute(written) else None):
+        if found := self.prove(before, after, self.known if substitute else None):
             return MarkedLine(before, written, _mark_of(written.rule, found), found)
-        blocked = None
+        if not isinstance(outcome := self.refute(before, after), Refutation):
+            return MarkedLine(before, written, "undecided", agreed=outcome)
+        line = MarkedLine(before, written, "false", refutation=outcome)
         if isinstance(before, Expression) and isinstance(after, Expression):
+            self.products.renew()
+            line.obstacle = obstacle(self.products, before, after)
+        return line
+
+    def refute(self, left: Formula, right: Formula) -> Refutation | int:
+        if isinstance(left, Expression) and isinstance(right, Expression):
             from docalc.verification.refuting import refute
 
-            outcome = refute(self.products.graph, before, after)
-            self.products.renew()
-            blocked = obstacle(self.products, before, after)
-        else:
-            from docalc.verification.worlds import refute_across_worlds
+            return refute(self.products.graph, left, right)
+        from docalc.verification.worlds import refute_across_worlds
 
-            outcome = refute_across_worlds(self.products.graph, before, after)
-        if isinstance(outcome, Refutation):
-            return MarkedLine(before, written, "false", refutation=outcome, obstacle=blocked)
-        return MarkedLine(before, written, "undecided", agreed=outcome)
+        return refute_across_worlds(self.products.graph, left, right)
+
+
+def formulas_of(chain: WorkedChain) -> list[Formula]:
+    return [chain.left, *(line.formula for line in chain.lines)]
 
 
 def _steps(chain: WorkedChain) -> Iterator[tuple[Formula, WorkedLine]]:
-    return zip([chain.left, *(line.formula for line in chain.lines)], chain.lines, strict=False)
+    return zip(formulas_of(chain), chain.lines, strict=False)
 
 
-def _may_substitute(line: WorkedLine) -> bool:
-    return line.rule not in RULES and line.rule not in LAWS
+def _may_substitute(chain: WorkedChain, line: WorkedLine) -> bool:
+    """Not against the stated rule. And a lone line with a reason is a proof, not a restatement."""
+    if line.rule is None:
+        return not line.reason or len(chain.lines) > 1
+    return line.rule == "substitute"
 
 
 def _mark_of(stated: str | None, found: Found) -> Mark:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from docalc.verification.findings import Obstacle
-from docalc.verification.terms import Terms
+from docalc.verification.links import Terms
 from docalc.verification.trails import differences
 from docalc_rules.checker import Step
 from docalc_rules.docalculus import side_condition

@@ -68,8 +68,8 @@ def _derivation(result: Verification, style: Style) -> Iterator[Block]:
     yield Paragraph([_summary(result, called), " The derivation was read as:"])
     labels = iter(called)
     for chain in result.chains:
-        shown = [_marked(result.graph, line, next(labels)) for line in chain.lines]
-        yield Chain(result.graph, chain.left, shown)
+        shown = [_marked(chain.graph, line, next(labels)) for line in chain.lines]
+        yield Chain(chain.graph, chain.left, shown)
     yield from _reductions(result, style)
     yield from _identification(result)
     yield Picture(result.diagram)
@@ -77,18 +77,19 @@ def _derivation(result: Verification, style: Style) -> Iterator[Block]:
         if line.refutation:
             yield Heading(f"Why {label} is false")
             yield from _counterexample(line, line.refutation)
+    graphs = [chain.graph for chain in result.chains for _ in chain.lines]
     filled = [
-        (line.found, label)
-        for line, label in zip(lines, called, strict=True)
+        (graph, line.found, label)
+        for graph, line, label in zip(graphs, lines, called, strict=True)
         if line.found and (line.found.trail.length > 1 or line.found.lemmas)
     ]
     most = {"full": float("inf"), "auto": _FILLED_STEPS, "folded": 0}[style.detail]
-    if sum(found.trail.length for found, _ in filled) > most:
+    if sum(found.trail.length for _, found, _ in filled) > most:
         yield Paragraph(["The steps that were filled in are in the JSON, and in full detail."])
         return
-    for found, label in filled:
+    for graph, found, label in filled:
         yield Heading(f"{label.capitalize()}, filled in")
-        yield from present_proof(result.graph, found.proof(), style)
+        yield from present_proof(graph, found.proof(), style)
 
 
 def _summary(result: Verification, called: Sequence[str]) -> str:

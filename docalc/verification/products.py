@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 
-from docalc.verification.terms import Terms
+from docalc.verification.links import Terms
 from docalc.verification.trails import Trail, apart, raised, signed
 from docalc_rules.expressions import (
     NONE,

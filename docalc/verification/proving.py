@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
+from docalc.verification.links import OutOfBudget, rule_between
 from docalc.verification.products import Products
 from docalc.verification.sums import Folder
-from docalc.verification.terms import OutOfBudget, rule_between
 from docalc.verification.trails import Trail, apart, differences, law_of, signed
 from docalc_rules.checker import Lemma, Proof, is_instance
-from docalc_rules.expressions import Expression, Sum, Term, free, names, same
+from docalc_rules.expressions import Expression, Sum, Term, free, names, same, terms
 
 
 class Equations:
@@ -71,8 +71,15 @@ def prove(
 class _Prover:
     def __init__(self, folder: Folder, known: Equations) -> None:
         self.folder, self.products, self.known = folder, folder.products, known
+        self._tried: dict[tuple[Expression, Expression], Trail | None] = {}
 
     def between(self, left: Expression, right: Expression) -> Trail | None:
+        """The trail is shared: do not add to it."""
+        if (left, right) not in self._tried:
+            self._tried[left, right] = self._search(left, right)
+        return self._tried[left, right]
+
+    def _search(self, left: Expression, right: Expression) -> Trail | None:
         if same(left, right):
             return Trail(left)
         if any(True for _ in self.known.giving(left, right)):
@@ -88,7 +95,7 @@ class _Prover:
         if rule := self._rule(left, right):
             return Trail(left).rewrite(rule, right)
         paired = self._by_factors(left, right)
-        if paired and paired.length <= len(signed(left)):
+        if paired and paired.length <= len(terms(left)):
             return paired
         return _shortest(paired, self._meet(left, right))
 
@@ -147,4 +154,4 @@ class _Prover:
 
 
 def _shortest(*trails: Trail | None) -> Trail | None:
-    return min(filter(None, trails), key=lambda trail: trail.without_loops().length, default=None)
+    return min(filter(None, trails), key=lambda trail: trail.length, default=None)

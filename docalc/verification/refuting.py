@@ -19,6 +19,8 @@ from docalc_rules.graph import Graph
 
 MODELS = 16  # Agreement on this many is reported, if there is no proof either.
 _CHOICES = 4  # Models to choose the simplest numbers from.
+_READABLE = 8  # With more nodes than this, no numbers are simple.
+_BITS = 13_000  # Python does not print longer integers.
 
 
 def refute(graph: Graph, left: Expression, right: Expression) -> Refutation | int:
@@ -57,14 +59,17 @@ def _in_fractions(graph: Graph, left: Expression, right: Expression) -> Refutati
     sides = [_restricted(side, frozenset(kept)) for side in (left, right)]
     constants = sorted((mentioned(left) | mentioned(right)).difference(kept))
     fixed = [Node(name, (), [[Fraction(1)]]) for name in constants]
+    choices = _CHOICES if len(kept) <= _READABLE else 1
     for models in _models(graph, sides):
         try:
             differences = ((model, difference(model, sides[0], sides[1])) for model in models)
-            found = list(islice(((model, d) for model, d in differences if d), _CHOICES))
+            found = list(islice(((model, d) for model, d in differences if d), choices))
         except TooLarge:
             return None
         if found:
             model, best = min(found, key=lambda f: f[1].left.denominator * f[1].right.denominator)
+            if any(max(v.as_integer_ratio()).bit_length() > _BITS for v in (best.left, best.right)):
+                return None
             return Refutation(Model([*model.nodes, *fixed], model.hidden), *best, {})
     return None
 
@@ -75,7 +80,18 @@ def _models(graph: Graph, sides: Sequence[Expression]) -> Iterator[Iterator[Mode
 
     def model(seed: int, sizes: tuple[int, ...], denominator: int) -> Model:
         states: Mapping[str, int | Sequence[str]] = {name: draw.choice(sizes) for name in nodes}
-        return random_model(graph, seed, {**states, **states_for(sides, sizes[-1])}, denominator)
+        drawn = random_model(graph, seed, {**states, **states_for(sides, sizes[-1])}, denominator)
+        return Model(list(map(_responsive, drawn.nodes)), drawn.hidden)
 
     for sizes, denominator in (((2,), 4), ((2,), 10), ((2, 3), 10), ((3,), 100)):
         yield (model(seed, sizes, denominator) for seed in range(4 * _CHOICES))
+
+
+def _responsive(node: Node) -> Node:
+    """A node that ignores its parents would cut the path along which the sides differ."""
+    *rows, last = node.table
+    if not rows or any(row != last for row in rows):
+        return node
+    first, second, *rest = last
+    moved = [second, first] if first != second else [first / 2, second + first / 2]
+    return node._replace(table=[*rows, [*moved, *rest]])

@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from docalc_rules.graph import Edge, Graph
 
-_TRIALS = 300  # Smaller graphs tried for one claim.
+_TRIALS = 1000  # Smaller graphs tried for one claim.
+_PATIENCE = 16  # So many parts in a row are needed that the rest likely are, as on a long path.
 
 Part = TypeVar("Part")
 
@@ -52,12 +53,14 @@ def _part(
 
 def _fewest(kept: list[Part], enough: Callable[[list[Part]], bool]) -> list[Part]:
     """Try without each half, each quarter, ... and last without each single part."""
-    size = len(kept)
+    size, failures = len(kept), 0
     while size:
         size = (size + 1) // 2 if size > 4 else 1
         for start in reversed(range(0, len(kept), size)):
             if enough(fewer := kept[:start] + kept[start + size :]):
-                kept = fewer
+                kept, failures = fewer, 0
+            elif (failures := failures + 1) > _PATIENCE:
+                return kept
         if size == 1:
             break
     return kept

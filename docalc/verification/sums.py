@@ -8,9 +8,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 
+from docalc.verification.links import well_formed
 from docalc.verification.products import Products, joined
 from docalc.verification.scopes import absorb, connected, isolate, unused_primes
-from docalc.verification.terms import well_formed
 from docalc.verification.trails import Trail, raised, renamed, signed
 from docalc_rules.expressions import (
     NONE,
