@@ -58,11 +58,12 @@ class Units(Enumeration):
 
     def choices(self, target, stochastic, inputs):
         """A policy is two tables, of which a coin picks one. A deterministic one has them equal."""
-        if target not in self.policies:
+        key = target, stochastic, len(inputs)
+        if key not in self.policies:
             draw = np.random.default_rng(self.draw.randrange(2**32))
             one, other = draw.integers(0, STATES, [2, *[STATES] * len(inputs)])
-            self.policies[target] = one, other if stochastic else one
-        return [table[tuple(inputs)] for table in self.policies[target]]
+            self.policies[key] = one, other if stochastic else one
+        return [table[tuple(inputs)] for table in self.policies[key]]
 
     def planned(self, plan, symbols, at):
         """Run the plan in every unit."""
