@@ -16,7 +16,7 @@ from docalc_rules.checker import (
     gives,
 )
 from docalc_rules.docalculus import StepError, rule1, rule2, rule3
-from docalc_rules.expressions import ONE, Product, Sum, Symbol, Term, product, same
+from docalc_rules.expressions import ONE, Product, Sum, Symbol, Term, product, rewrites, same
 from docalc_rules.graph import Graph
 from docalc_search.projection import project
 from oracles import random_admg, seeds
@@ -179,6 +179,23 @@ def test_a_lemma_may_be_renamed_but_captures_nothing_and_keeps_its_constants():
     for proof in ((general, captured), (fixed, one_step("substitute", P("Z", "X"), P("Z")))):
         with pytest.raises(ProofError, match="by substitute"):
             check_equation(GRAPH, proof)
+
+
+def test_a_lemma_may_be_renamed_beside_a_sum_over_the_same_node():
+    general, special = (product([P(z), total("Z", P("Z"))]) for z in ("Z", "Z''"))
+    proof = (one_step("algebra", general, general), one_step("substitute", special, special))
+    check_equation(GRAPH, proof)
+
+
+def test_some_factors_of_a_product_are_rewritten_on_their_own_side_of_the_bar():
+    pair, joint, other = [Y_Z, P("Z")], P("Y Z"), P("X")
+    for whole, results in (
+        (product([*pair, other]), [product([other, joint])]),
+        (product([other], pair), [product([other], [joint])]),
+        (product([Y_Z, other]), []),
+        (product([Y_Z], [P("Z")]), []),
+    ):
+        assert list(rewrites(whole, product(pair), joint)) == results
 
 
 def test_any_one_variable_of_a_lemma_may_take_another_value():

@@ -144,6 +144,14 @@ def test_two_bidirected_edges_meet_in_a_collider():
     assert str(path) == "B <-> C <-> A"
 
 
+@pytest.mark.parametrize("cut", ["D", "O"])
+def test_a_collider_is_not_opened_through_a_cut_edge(cut):
+    graph = Graph.of("YZCDO", [("Y", "C"), ("C", "D"), ("D", "O")], [("Z", "C")])
+    claim = Separation(frozenset("Y"), frozenset("Z"), frozenset("O"))
+    assert str(open_path(graph, claim)) == "Z <-> C <- Y"
+    assert open_path(graph, claim._replace(cut_into=frozenset(cut))) is None
+
+
 def test_the_walk_tells_how_each_node_was_entered():
     graph = Graph.of("PYCS", [("P", "Y"), ("Y", "C")], [("Y", "S")])
     up, down = walk(graph, graph.mask("Y"), graph.mask("P"), 0)
