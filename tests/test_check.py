@@ -12,6 +12,7 @@ from mutation import mutated, still_true
 from oracles import random_admg, random_roles, seeds, spell
 
 SAVED = sorted((Path(__file__).parent / "logs").glob("*.json"))
+assert SAVED
 
 
 def front_door():
@@ -62,12 +63,19 @@ def test_altered_logs_are_rejected(change, reason):
         ("[1]", "Expected `object`"),
         ('{"format": "other", "version": 1}', "the format is not"),
         ('{"format": "docalc proof log", "version": 2}', "reads version 1, not 2"),
+        (json.dumps(front_door() | {"data": []}), "$.data"),
         (json.dumps(front_door() | {"steps": [{"rule": 1}]}), "$.steps[0].rule"),
     ],
 )
 def test_what_is_no_log_is_bad_input(text, cause):
     with pytest.raises(docalc.InputError, match=re.escape(cause)):
         docalc.check(text)
+
+
+def test_a_valid_log_shows_its_premises():
+    answer = docalc.derive("Z -> X -> Y", "P(Y | do(X))", "P(X, Y | do(Z))")
+    shown = str(docalc.check(answer.to_json()))
+    assert "graph is Z -> X; X -> Y." in shown and "data are P(X, Y | do(Z))." in shown
 
 
 @given(seeds)

@@ -15,7 +15,7 @@ from docalc.diagram import Diagram
 from docalc.errors import InputError
 from docalc.models import Model, TooLarge
 from docalc.queries import Formula, PolicyEffect, mentioned
-from docalc.reading import read_graph, read_logged, working_graph
+from docalc.reading import read_logged, working_graph
 from docalc.rendering.blocks import Equation, Paragraph
 from docalc_rules.checker import Lemma, ProofError, check_equation
 from docalc_rules.expressions import Expression, Symbol, Symbols, Term, free
@@ -37,8 +37,7 @@ class _Counterexample(msgspec.Struct):
     policies: dict[str, list[_PolicyRow]] = {}
 
 
-def replay_claim(log: Log) -> Check:
-    diagram = read_graph(log.graph)
+def replay_claim(log: Log, diagram: Diagram) -> Check:
     if not (match := _EQUATION.fullmatch(log.claim or "")):
         raise ProofError("the log holds no claim of the form left = right")
     left, right = (read_logged(side, diagram.graph, "claim") for side in match.groups())

@@ -46,7 +46,7 @@ class LoggedHedge(msgspec.Struct):
 class Log(msgspec.Struct):
     verdict: str
     graph: str
-    data: list[str]
+    data: Annotated[list[str], msgspec.Meta(min_length=1)]
     query: str | None = None
     claim: str | None = None
     estimand: str | None = None

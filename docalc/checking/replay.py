@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from docalc.answers.answer import IDENTIFIABLE, NOT_IDENTIFIABLE
+from docalc.answers.presentation import present_data
 from docalc.answers.solving import entries_of
 from docalc.checking.log import Log, read_expression, read_lemmas, read_log
 from docalc.checking.result import Check
+from docalc.diagram import Diagram
 from docalc.errors import InputError
 from docalc.problem import Problem
 from docalc.queries import Counterfactual, PolicyEffect
 from docalc.reading import read_graph, read_logged, working_graph
-from docalc.rendering.blocks import Block, Equation, Inline, Paragraph
+from docalc.rendering.blocks import Block, Equation, Inline, Paragraph, Picture
 from docalc_rules.checker import Lemma, ProofError, check_identification
 from docalc_rules.expressions import Term
+
+_SPELLED_OUT = 100  # Nodes and edges.
 
 
 def check(text: str, *, smt: bool = False) -> Check:
@@ -32,13 +36,31 @@ def check(text: str, *, smt: bool = False) -> Check:
 
 
 def _replay(log: Log) -> Check:
+    """A log is valid on its own premises, so the reader is shown them."""
+    diagram = read_graph(log.graph)
+    premises: list[Block] = [Paragraph([_about_graph(diagram)]), Picture(diagram)]
     if log.verdict in ("proved", "refuted"):
         from docalc.checking.claims import replay_claim
 
-        return replay_claim(log)
-    if log.verdict not in (IDENTIFIABLE, NOT_IDENTIFIABLE):
+        result = replay_claim(log, diagram)
+    elif log.verdict in (IDENTIFIABLE, NOT_IDENTIFIABLE):
+        problem = _problem(log, diagram)
+        result = _answer(log, problem)
+        premises += present_data(problem)
+    else:
         raise ProofError(f"the verdict {log.verdict!r} comes with nothing that can be checked")
-    problem = _problem(log)
+    result.statement = (*premises, *result.statement)
+    return result
+
+
+def _about_graph(diagram: Diagram) -> str:
+    nodes, edges = len(diagram.marks()), len(diagram.edges())
+    if nodes + edges > _SPELLED_OUT:
+        return f"The log's graph has {nodes:,} nodes and {edges:,} edges."
+    return f"The log's graph is {diagram}."
+
+
+def _answer(log: Log, problem: Problem) -> Check:
     if not isinstance(problem.query, Term):
         from docalc.checking.counterfactuals import replay_counterfactual
 
@@ -46,8 +68,7 @@ def _replay(log: Log) -> Check:
     return (_derivation if log.verdict == IDENTIFIABLE else _refusal)(log, problem, problem.query)
 
 
-def _problem(log: Log) -> Problem:
-    diagram = read_graph(log.graph)
+def _problem(log: Log, diagram: Diagram) -> Problem:
     query = read_logged(log.query or "", diagram.graph, "query")
     data = [read_logged(text, diagram.graph, "data") for text in log.data]
     sources = tuple(term for term in data if isinstance(term, Term))
