@@ -147,6 +147,13 @@ def test_a_false_adjustment_names_the_step_that_it_would_need():
     assert obstacle["open_path"] == "X -> M"
 
 
+@pytest.mark.parametrize("right", ["sum_Z P(Y | X, Z)", "sum_Z P(Z | X) sum_X P(Y | X, Z)"])
+def test_a_forgotten_factor_is_not_blamed_on_a_rule(right):
+    for claim in (f"P(Y | do(X)) = {right}", f"({right}) = P(Y | do(X))"):
+        answer = docalc.verify(FRONT_DOOR, claim).to_dict()
+        assert (answer["verdict"], answer.get("obstacle")) == ("refuted", None)
+
+
 def test_a_claim_that_holds_only_for_binary_variables_is_false():
     result = docalc.verify("X -> Y", "sum_{X} P(X=0) P(X=1) / P(X) = 1")
     (node,) = result.first_fault.refutation.model.nodes

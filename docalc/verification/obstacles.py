@@ -30,16 +30,21 @@ def obstacle(known: Terms, before: Expression, after: Expression) -> Obstacle | 
 
 
 def _beside(one: Expression, other: Expression) -> list[Term]:
-    """The terms of `one`. A term set against a product is first split in the same way."""
+    """The terms of `one`. A term set against a product is first split in the same way.
+
+    Where it cannot be, no rule is to blame, and it has no counterpart.
+    """
+    if not isinstance(one, Term) or isinstance(other, Term):
+        return terms(one)
     factors, divisors = parts(other.body if isinstance(other, Sum) else other)
     found = [factor for factor in factors if isinstance(factor, Term)]
-    if not isinstance(one, Term) or divisors or len(found) < len(factors):
-        return terms(one)
+    if divisors or len(found) < len(factors):
+        return []
     outcome = NONE.union(*(term.outcome for term in found))
     summed = other.bound if isinstance(other, Sum) else NONE
     distinct = len(names(one.symbols | summed)) == len(one.symbols) + len(summed)
     if not distinct or outcome != one.outcome | summed:
-        return [one]
+        return []
     split, earlier = [], one.given
     for term in sorted(found, key=lambda term: len((term.do | term.given) & outcome)):
         split.append(Term(term.outcome, one.do, earlier - term.outcome))
