@@ -78,7 +78,8 @@ def test_random_cases_agree_and_repeat_on_any_executor():
 
 @pytest.mark.filterwarnings("ignore")
 def test_on_a_local_dask_cluster():
-    distributed = pytest.importorskip("distributed")
+    import distributed
+
     options = {"host": "127.0.0.1", "dashboard_address": None, "processes": False, "n_workers": 2}
     with distributed.Client(protocol="tcp://", **options) as client:
         result = compare(cases=random_cases(20), executor=client.get_executor())

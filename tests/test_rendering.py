@@ -172,7 +172,7 @@ def test_fixed_values_read_back(form):
         assert_reads_back(NAPKIN[0], result, form, style)
 
 
-@pytest.mark.parametrize(("form", "style"), zip([*READABLE, "text"], STYLES, strict=True))
+@pytest.mark.parametrize(("form", "style"), [*zip([*READABLE, "text"], STYLES, strict=True)])
 def test_verify_accepts_a_long_proof(form, style):
     graph, result = long_proof(30)
     assert_reads_back(graph, result, form, style)

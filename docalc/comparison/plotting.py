@@ -18,7 +18,7 @@ _PANELS = (("ms", "CPU milliseconds"), ("terms", "terms in the estimand"))
 
 def require_matplotlib() -> None:
     if find_spec("matplotlib") is None:
-        raise InputError("a plot needs matplotlib. Install it with: pip install 'docalc[plot]'")
+        raise InputError("a plot needs matplotlib. Install it with: pip install matplotlib")
 
 
 def plot(records: Sequence[Record]) -> Figure:

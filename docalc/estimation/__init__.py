@@ -37,7 +37,7 @@ def estimate(
     """
     settings = Settings(count, drop_missing, literal, level, resamples, seed)
     if find_spec("pandas") is None:
-        raise InputError("estimate needs pandas. Install it with: pip install 'docalc[estimate]'")
+        raise InputError("estimate needs pandas. Install it with: pip install pandas")
     from docalc.estimation.estimating import run
 
     return run(graph, query, data, settings)

@@ -9,9 +9,8 @@ from collections.abc import Iterator
 
 from docalc.graphical.effect import Effect, Fault, Stages, summed
 from docalc.graphical.separators import cut, minimal_separators
-from docalc.identification.adjustment import forbidden, proper_back_door_graph
 from docalc_rules.expressions import NONE, Expression, Symbol, Term, product
-from docalc_rules.graph import Graph, Nodes
+from docalc_rules.graph import Graph, Nodes, members
 from docalc_rules.separation import Separation, open_path
 
 
@@ -49,8 +48,16 @@ def _back_door(effect: Effect) -> tuple[Graph, Nodes]:
 
 
 def _adjustment(effect: Effect) -> tuple[Graph, Nodes]:
-    question = effect.graph, effect.x, effect.y
-    return proper_back_door_graph(*question), forbidden(*question)
+    """The graph without the first edge of each causal path, and what lies on or below one."""
+    graph, x = effect.graph, effect.x
+    causal = graph.descendants(x) & graph.ancestors(effect.y, ~x) & ~x
+    parents, children = graph.parents.copy(), graph.children.copy()
+    for v in members(causal):
+        parents[v] &= ~x
+    for v in members(x):
+        children[v] &= ~causal
+    proper = Graph(graph.index, graph.nodes, parents, children, graph.siblings)
+    return proper, x | graph.descendants(causal, ~x)
 
 
 def _fault(effect: Effect, z: Nodes, graph: Graph, barred: Nodes, cause: str, kind: str) -> Fault:

@@ -34,7 +34,6 @@ class ExactGuide:
         self.task, self.clock, self.space = task, clock, space(task.size, 5)
         self.budget = 8 * task.size
         self.layers: list[bytes] = []
-        self.distances: dict[int, int] = {}
         self.plans: dict[Goal, Plan] = {}
         self._deeper = self._grow()
 
