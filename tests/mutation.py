@@ -79,8 +79,7 @@ def still_true(log):
     except docalc.InputError:
         return None
     if log["verdict"] == "not identifiable":
-        query = re.sub(r"=\w+|'", "", log["query"])
-        return docalc.derive(log["graph"], query, log["data"]).verdict != "identifiable"
+        return docalc.derive(log["graph"], log["query"], log["data"]).verdict != "identifiable"
     graph = docalc.read_graph(log["graph"]).graph
     model = Enumeration(Admg.of(graph))
     equations = [*log.get("where", ()), f"{log['query']} = {log['estimand']}"]

@@ -236,7 +236,7 @@ def test_what_has_no_number_is_refused(saved):
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr("docalc.estimation.find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"docalc\[estimate\]"):
+    with pytest.raises(InputError, match="pip install pandas"):
         estimate("X -> Y", "P(Y | do(X))", "table.csv")
 
 

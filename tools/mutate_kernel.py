@@ -116,6 +116,7 @@ def passes(mutant: Mutant | None, seconds: float) -> bool:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.path.insert(0, folder)
             options = ["-x", "--tb=no", "--assert=plain", "--noconftest", "-pno:cacheprovider"]
+            options += ["-o", "pythonpath=tests"]  # Or pytest would put the real kernel first.
             first = LIKELY_KILLER.get(mutant.file.stem if mutant else "", "checker")
             ordered = sorted(TESTS, key=lambda test: not test.stem.endswith(first))
             failed = any(pytest.main([*options, str(test)], [Alarm(seconds)]) for test in ordered)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from docalc_rules.checker import Lemma, Proof, gives, unavailable
 from docalc_rules.expressions import NONE, Symbol, Symbols, Term, names
 from docalc_rules.graph import Graph
-from docalc_search.bridges import bridge
+from docalc_search.bridges import Router
 from docalc_search.naming import Naming
 from docalc_search.plans import Goal, Plan
 from docalc_search.tasks import Task, bare
@@ -84,7 +84,7 @@ def _attempt(graph: Graph, goal: Goal, data: tuple[Term, ...], pins: Symbols) ->
             sources.append(source)
             continue
         general = bare(graph, source, others)
-        if not general.nodes & others and (plan := bridge(graph, general, [source], Plan)):
+        if not general.nodes & others and (plan := Router(graph).bridge(general, [source], Plan)):
             left = Naming.of(graph, _constants(term)).term(general)
             entries.append(write(graph, plan, left, _constants(term))[-1]._replace(where=True))
             sources.append(general)

@@ -14,9 +14,8 @@ from typing import NamedTuple
 from docalc.identification.algorithm import narrow, reduce_observations
 from docalc.identification.formulas import runs, within_limit
 from docalc_rules.graph import Nodes, neighbours
-from docalc_search.bridges import bridge, follow, route
+from docalc_search.bridges import Router, follow
 from docalc_search.loop import Clock
-from docalc_search.moves import reach
 from docalc_search.plans import CHAIN, MARGINALISATION, READ, RULE2, TOTAL, Goal, Plan, cheapest
 from docalc_search.projection import project
 from docalc_search.separators import minimal_separator
@@ -30,6 +29,7 @@ class Known(NamedTuple):
     """Distributions at hand: the data, and the c-factors proved so far."""
 
     task: Task
+    router: Router
     entries: tuple[Plan, ...] = ()
 
     @property
@@ -37,7 +37,7 @@ class Known(NamedTuple):
         return [*self.task.sources, *(entry.goal for entry in self.entries)]
 
     def bridge(self, goal: Goal) -> Plan | None:
-        return bridge(self.task.graph, goal, self.sources, self._leaf)
+        return self.router.bridge(goal, self.sources, self._leaf)
 
     def _leaf(self, goal: Goal) -> Plan:
         if plan := self.task.given(goal):
@@ -55,7 +55,8 @@ class Peeler:
         for source in task.sources:
             measured |= source.y | source.x
         self.frame = project(task.graph, measured)
-        self.data = Known(task)
+        self.router = Router(task.graph)
+        self.data = Known(task, self.router)
 
     def direct(self, goal: Goal) -> Plan | None:
         return self.task.given(goal) or self.data.bridge(goal)
@@ -130,7 +131,7 @@ class Peeler:
 
         def is_easy(run: Nodes) -> bool:
             factor = self._factor(goal, rest, run)
-            if factor and any(route(self.graph, factor, s) is not None for s in sources):
+            if factor and any(self.router.route(factor, s) is not None for s in sources):
                 easy.append(factor)
                 return True
             return False
@@ -147,7 +148,7 @@ class Peeler:
         factor = Goal(district, neighbours(self.frame.parents, district) & ~district)
         if district & self.task.pinned or not (plan := self._from_c_factor(factor, district)):
             return None
-        return Known(self.task, (*known.entries, plan))
+        return known._replace(entries=(*known.entries, plan))
 
     def _hard_run(self, goal: Goal, rest: Nodes) -> tuple[Nodes, Plan] | None:
         """The run of the last c-component, by way of its c-factor."""
@@ -186,7 +187,7 @@ class Peeler:
         y, x, w = goal
         if not y & run:
             return Goal(run, x, w | rest & ~run)
-        up, down = reach(self.graph, Goal(y & run, x, w | rest & ~run))
+        up, down = self.router.reach(Goal(y & run, x, w | rest & ~run))
         return Goal(y & run, x, w | (y | up | down) & rest & ~run)
 
     def _from_c_factor(self, goal: Goal, district: Nodes) -> Plan | None:
@@ -210,8 +211,8 @@ class Peeler:
             kernel = Goal(chain[i + 1], acted)
             if kernel.y & self.task.pinned or not (plan := self._peel(kernel, district, known)):
                 return None
-            known = Known(self.task, (plan,))
-        steps = route(self.graph, goal, Goal(chain[-1], acted))
+            known = known._replace(entries=(plan,))
+        steps = self.router.route(goal, Goal(chain[-1], acted))
         if steps is None:
             return None
         plan = self._peel(steps[-1][1] if steps else goal, district, known)

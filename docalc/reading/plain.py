@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container
+from functools import lru_cache
 
-from docalc_rules.expressions import NONE, Symbol, Symbols, Term
+from docalc_rules.expressions import Symbol, Term, names
 
 PLAIN_TERM = re.compile(
     r"P\(([\w', ]++)(?:\| *+(?:do\(([\w', ]++)\) *+(?:,|(?=\))))?([\w', ]*+))?\)"
@@ -19,21 +20,17 @@ def whole_term(text: object, nodes: Container[str]) -> Term | None:
 
 def plain_term(match: re.Match[str], nodes: Container[str]) -> Term | None:
     """None if anything is amiss; the full parser then reads the term, or says why not."""
-    parts: list[Symbols] = []
-    seen: set[str] = set()
-    for listing in match.groups():
-        if not listing:
-            parts.append(NONE)
-            continue
-        symbols = []
-        for spelling in listing.split(","):
-            spelling = spelling.strip()
-            name = spelling.rstrip("'")
-            if name not in nodes or name in seen or "'" in name:
-                return None
-            seen.add(name)
-            symbols.append(Symbol(name, len(spelling) - len(name)))
-        parts.append(frozenset(symbols))
     if match[3] == "" and not match[0].endswith("))"):  # Nothing follows a bar or a comma.
         return None
-    return Term(*parts)
+    y, x, w = ([*map(_symbol, listing.split(","))] if listing else [] for listing in match.groups())
+    seen = names(every := y + x + w)
+    if len(seen) < len(every) or not all(map(nodes.__contains__, seen)) or "'" in "".join(seen):
+        return None
+    return Term(frozenset(y), frozenset(x), frozenset(w))
+
+
+@lru_cache(maxsize=1 << 15)
+def _symbol(spelling: str) -> Symbol:
+    """A long proof spells the same few symbols millions of times."""
+    name = spelling.strip().rstrip("'")
+    return Symbol(name, len(spelling.strip()) - len(name))

@@ -87,7 +87,7 @@ def check_equation(graph: Graph, proof: Proof, twin: Twin | None = None) -> None
                 number += 1
                 line = apply(step, line)  # So `before` is part of a well-formed line.
                 _check_form(graph, step.after, twin)
-                _check_step(graph, step, proof[:place], twin)
+                _check_step(graph, step, reversed(proof[:place]), twin)
         except StepError as error:
             raise ProofError(f"step {number} from {lemma.left}: {error}") from None
         except RecursionError:

@@ -12,7 +12,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from docalc_rules.graph import Nodes, members
-from docalc_search.bridges import Route, bridge, follow, route
+from docalc_search.bridges import Route, Router, follow
 from docalc_search.loop import Clock
 from docalc_search.moves import ABSENT, ACTED, OBSERVED, expand, plausible, recast
 from docalc_search.plans import (
@@ -86,7 +86,7 @@ class ClosureGuide:
         self.task, self.clock, self.space = task, clock, space(task.size, 3)
         self.nodes = range(task.size)
         self.ledgers = [Ledger() for _ in self.nodes]
-        self.inverted = False
+        self.router, self.inverted = Router(task.graph), False
         self.plans: dict[Goal, Plan] = {}
         self._lookups: dict[int, list[bytes]] = {}
         self._rules: dict[int, list[tuple[int, Table, Table]]] = {}
@@ -178,7 +178,7 @@ class ClosureGuide:
     def _build(self, goal: Goal) -> list[Goal] | None:
         """Store the goal's plan or else return the goals that it waits for; None if it has none."""
         task = self.task
-        plan = task.given(goal) or bridge(task.graph, goal, task.sources, task.leaf)
+        plan = task.given(goal) or self.router.bridge(goal, task.sources, task.leaf)
         if plan is None:
             if goal.y & goal.y - 1:
                 steps: Route = []
@@ -212,7 +212,7 @@ class ClosureGuide:
             steps.append((reason.rule, term))
         if reason is None:
             return None
-        on_sets = route(self.task.graph, goal, term)
+        on_sets = self.router.route(goal, term)
         if on_sets is not None and len(on_sets) < len(steps):
             steps = on_sets
         return steps, _undo(reason.rule, term, 1 << reason.other)
@@ -229,10 +229,8 @@ class ClosureGuide:
 def _undo(rule: str, goal: Goal, z: Nodes) -> Move:
     """The terms from which a step on z gave `goal`. For Bayes' rule, the joint's two factors."""
     y, x, w = goal
-    if rule == TOTAL:
-        return expand(TOTAL, goal, z)
+    if rule in (TOTAL, INVERSION):
+        return expand(rule, goal, z)
     if rule == CONDITIONING:
         return Move(rule, (Goal(z, x, w ^ z | y), Goal(y, x, w ^ z)))
-    if rule == INVERSION:
-        return Move(rule, (Goal(z, x, w | y), Goal(y, x, w | z)))
     return Move(DATA, ())

@@ -14,7 +14,16 @@ from itertools import islice
 from docalc_rules.graph import Nodes, members
 from docalc_search.loop import Clock
 from docalc_search.moves import ABSENT, ACTED, OBSERVED, OUTCOME, allowed, changes, expand, recast
-from docalc_search.plans import CHAIN, CONDITIONING, MARGINALISATION, TOTAL, Goal, Move, Plan
+from docalc_search.plans import (
+    CHAIN,
+    CONDITIONING,
+    INVERSION,
+    MARGINALISATION,
+    TOTAL,
+    Goal,
+    Move,
+    Plan,
+)
 from docalc_search.tables import Table, box, has, space
 from docalc_search.tasks import Task
 
@@ -25,13 +34,14 @@ Pass = list[tuple[Table, int]]  # For each variable: the terms that may change, 
 
 
 class ExactGuide:
-    """The task's graph must be compact."""
+    """The task's graph must be compact. Inversion is a step only if `inverting`."""
 
     name = "exact"
     complete = True
 
-    def __init__(self, task: Task, clock: Clock) -> None:
+    def __init__(self, task: Task, clock: Clock, inverting: bool = False) -> None:
         self.task, self.clock, self.space = task, clock, space(task.size, 5)
+        self.inverting = inverting
         self.budget = 8 * task.size
         self.layers: list[bytes] = []
         self.plans: dict[Goal, Plan] = {}
@@ -69,15 +79,17 @@ class ExactGuide:
         sets = (z for z in _subsets(summable) if has(layer, position + OUTCOME * weight[z]))
         yield from (expand(MARGINALISATION, goal, z) for z in islice(sets, RIVALS))
         context = position - OUTCOME * weight[goal.y]
-        for rule, nodes, first, second in (
-            (TOTAL, summable, OBSERVED, OUTCOME),
-            (CHAIN, goal.y, OBSERVED - OUTCOME, OUTCOME),
-            (CONDITIONING, goal.w, OUTCOME - OBSERVED, OUTCOME - OBSERVED),
+        given_y = context + OBSERVED * weight[goal.y]
+        for rule, nodes, first, base, second in (
+            (TOTAL, summable, OBSERVED, context, OUTCOME),
+            (CHAIN, goal.y, OBSERVED - OUTCOME, context, OUTCOME),
+            (CONDITIONING, goal.w, OUTCOME - OBSERVED, context, OUTCOME - OBSERVED),
+            (INVERSION, summable if self.inverting else 0, OBSERVED, given_y, OUTCOME),
         ):
             sets = (
                 z
                 for z in _subsets(nodes)
-                if 0 <= (margin := self._distance(context + second * weight[z])) <= rest
+                if 0 <= (margin := self._distance(base + second * weight[z])) <= rest
                 and has(self.layers[rest - margin], position + first * weight[z])
             )
             yield from (expand(rule, goal, z) for z in islice(sets, RIVALS))
@@ -118,7 +130,8 @@ class ExactGuide:
         givens: list[Table] = []  # P(y | z, C), by layer, and so on.
         joints: list[Table] = []  # P(y, z | C).
         margins: list[Table] = []  # P(z | C), for any y.
-        last = 0
+        converses: list[Table] = []  # P(z | y, C).
+        as_converse, last = self._pass(OBSERVED, OUTCOME), 0
         # A step joins two layers at most, so after a gap this long nothing more can come.
         while len(margins) <= 2 * last:
             self.clock.check()
@@ -130,7 +143,12 @@ class ExactGuide:
             for given, joint, margin in zip(givens, joints, reversed(margins), strict=True):
                 products |= given & margin
                 ratios |= joint & margin
-            found = _spread(products, summed) | _spread(products, joined)
+            sums = products
+            if self.inverting:
+                converses.append(_spread(joints[-1] & no_outcome, as_converse))
+                for given, converse in zip(givens, reversed(converses), strict=True):
+                    sums |= given & converse
+            found = _spread(sums, summed) | _spread(products, joined)
             found |= _spread(ratios, observed) | _spread(layer, drop)
             for rule in rules:
                 found |= _spread(layer, rule)

@@ -14,6 +14,7 @@ from docalc_rules.separation import walk
 from docalc_search.plans import (
     CHAIN,
     CONDITIONING,
+    INVERSION,
     MARGINALISATION,
     RULE1,
     RULE2,
@@ -86,6 +87,8 @@ def expand(rule: str, goal: Goal, z: Nodes) -> Move:
         return Move(rule, (Goal(y | z, x, w),))
     if rule == CONDITIONING:
         return Move(rule, (Goal(y | z, x, w & ~z), Goal(z, x, w & ~z)))
+    if rule == INVERSION:
+        return Move(rule, (Goal(z, x, w | y), Goal(y, x, w | z)))
     return Move(rule, (Goal(y & ~z, x, w | z), Goal(z, x, w)))
 
 

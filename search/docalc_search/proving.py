@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from docalc_rules.graph import members, neighbours
 from docalc_search import closure, exact
-from docalc_search.bridges import bridge
+from docalc_search.bridges import Router
 from docalc_search.loop import Clock, Expansion, Guide, Search
 from docalc_search.plans import Goal, Plan
 from docalc_search.projection import compact
@@ -48,8 +48,9 @@ def search_tables(task: Task, clock: Clock, budget: int | None) -> Outcome:
     tables = closure.ClosureGuide(small, clock)
     if not tables.close():
         return Outcome(None, tables.name, exhausted=True)
-    in_reach = len(kept) <= exact.MOST_VARIABLES and not tables.inverted
-    found = search(exact.ExactGuide(small, clock) if in_reach else tables, clock, budget)
+    in_reach = len(kept) <= exact.MOST_VARIABLES
+    guide = exact.ExactGuide(small, clock, tables.inverted) if in_reach else tables
+    found = search(guide, clock, budget)
     if small.graph is not task.graph and found.plan:
         wide = [1 << old for old in kept]
         found = found._replace(
@@ -61,8 +62,9 @@ def search_tables(task: Task, clock: Clock, budget: int | None) -> Outcome:
 
 def restore(plan: Plan, task: Task) -> Plan | None:
     """Carry the leaves of a plan for the simplified task on to the data of `task` itself."""
+    router = Router(task.graph)
     leaves = {
-        part: task.given(part.goal) or bridge(task.graph, part.goal, task.sources, task.leaf)
+        part: task.given(part.goal) or router.bridge(part.goal, task.sources, task.leaf)
         for part in plan.subplans()
         if not part.parts
     }

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from docalc_rules.graph import Graph
-from docalc_search.bridges import follow, route
+from docalc_search.bridges import Router, follow
 from docalc_search.plans import CHAIN, MARGINALISATION, RULE1, RULE2, RULE3, TOTAL, Plan
 
 
 def shorten(graph: Graph, plan: Plan) -> Plan:
+    router = Router(graph)
+
     def join(old: Plan, parts: list[Plan]) -> Plan:
         goal, rule = old.goal, old.rule
         if not parts:
@@ -21,7 +23,7 @@ def shorten(graph: Graph, plan: Plan) -> Plan:
         length, end = int(rule in _RULES), first
         while length and end.rule in _RULES:
             length, end = length + 1, end.parts[0]
-        if length > 1 and (steps := route(graph, goal, end.goal)) and len(steps) < length:
+        if length > 1 and (steps := router.route(goal, end.goal)) and len(steps) < length:
             return follow(goal, steps, end)
         return Plan(goal, rule, *parts)
 
