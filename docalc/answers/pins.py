@@ -39,7 +39,7 @@ class Attempt(NamedTuple):
 
 
 def has_constants(data: tuple[Term, ...]) -> bool:
-    return any(map(_constants, data))
+    return any([symbol.value for term in data for part in term for symbol in part])
 
 
 def unpinned(graph: Graph, query: Term, data: tuple[Term, ...]) -> Task:
@@ -52,9 +52,6 @@ def attempts(graph: Graph, query: Term, data: tuple[Term, ...]) -> Iterator[Atte
     for term in data:
         for symbol in _constants(term):
             values[symbol.name].add(symbol)
-    if not values:
-        yield Attempt(unpinned(graph, query, data))
-        return
     asked = names(query.symbols)
     required = [s for s in query.symbols if s in values.get(s.name, ())]
     options = [sorted(values[name]) for name in sorted(values) if name not in asked]

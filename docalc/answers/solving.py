@@ -12,7 +12,7 @@ from docalc.answers.answer import (
     Answer,
     Entries,
 )
-from docalc.answers.pins import attempts, decisive, has_constants, unpinned
+from docalc.answers.pins import Attempt, attempts, decisive, has_constants, unpinned
 from docalc.answers.strategy import find_plan
 from docalc.identification import formulas
 from docalc.identification.algorithm import Run, run_id
@@ -84,7 +84,8 @@ def _derive(answer: Answer, options: Options, clock: Clock) -> None:
     diagram, graph, query, data = answer.problem
     assert isinstance(query, Term)
     pinned = has_constants(data)
-    for attempt in attempts(graph, query, data):
+    tries = attempts(graph, query, data) if pinned else [Attempt(unpinned(graph, query, data))]
+    for attempt in tries:
         task = shrink(attempt.task)
         answer.run = None if pinned else _run_id(attempt.task, task)
         found = find_plan(task, answer.run, options.unaided, options.budget, clock)

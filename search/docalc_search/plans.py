@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from docalc_rules.expressions import Term, names
+from docalc_rules.expressions import Term
 from docalc_rules.graph import Graph, Nodes
 
 DATA = "data"  # The data give the goal.
@@ -27,7 +27,11 @@ class Goal(NamedTuple):
 
     @classmethod
     def of(cls, graph: Graph, term: Term) -> Goal:
-        return cls(*(graph.mask(names(part)) for part in term))
+        masks, index = [0, 0, 0], graph.index
+        for role, part in enumerate(term):
+            for symbol in part:
+                masks[role] |= 1 << index[symbol[0]]
+        return cls(*masks)
 
     @property
     def nodes(self) -> Nodes:

@@ -12,6 +12,7 @@ from docalc_rules.graph import Graph, members
 from docalc_search.moves import ABSENT, ACTED, OBSERVED
 
 Table = int
+_members = lru_cache(maxsize=1 << 14)(members)  # Tables are over few variables.
 
 
 def box(strides: Sequence[int], digits: Iterable[Iterable[int]]) -> Table:
@@ -52,15 +53,15 @@ class Space:
                 rising = up[v] & passable[v] | down[v] & self.role[v][OBSERVED]
                 if rising != risen[v]:
                     risen[v], moved = rising, True
-                    for parent in members(graph.parents[v]):
+                    for parent in _members(graph.parents[v]):
                         up[parent] |= rising
-                    for sibling in members(graph.siblings[v]):
+                    for sibling in _members(graph.siblings[v]):
                         down[sibling] |= rising
             for v in nodes:
                 falling = graph.children[v] and (up[v] | down[v]) & passable[v]
                 if falling != fallen[v]:
                     fallen[v], moved = falling, True
-                    for child in members(graph.children[v]):
+                    for child in _members(graph.children[v]):
                         down[child] |= falling
         return up, down
 
