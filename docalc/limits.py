@@ -1,11 +1,13 @@
 """How much input docalc takes. Anything larger is refused with an `InputError`."""
 
 FILE_BYTES = 64 * 2**20
+LOG_BYTES = 2**30  # A proof log spells out every step, so it can be far larger than its graph.
 NODES = 20_000
 EDGES = 1_000_000
 NESTING = 100  # Brackets and sums inside one another; Python's stack must hold several times this.
 PROOF_STEPS = 200_000
 ESTIMAND_SYMBOLS = 1_000_000  # The variables written in all the terms of one estimand.
+CLAIM_TERMS = 5_000  # In one line of a claim. Proving it takes time that grows with the square.
 TABLE_CELLS = 100_000_000
 FORMULA_CHARACTERS = 4_000_000  # In one formula, or one worked derivation.
 TABLE_BYTES = 2**30  # A CSV file of records.

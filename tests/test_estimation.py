@@ -246,3 +246,11 @@ def test_command(saved, capsys):
     assert json.loads(capsys.readouterr().out)["values"][1]["value"] == pytest.approx(OPEN)
     assert main(["estimate", BACK_DOOR + "; Treatment <-> Cured", EFFECT, *table]) == 1
     assert main(["estimate", BACK_DOOR, EFFECT, *table, "--level", "95"]) == 2
+
+
+def test_whole_numbers_saved_with_a_point_are_whole_numbers(tmp_path):
+    path = tmp_path / "gaps.csv"
+    pd.DataFrame({"X": [0, 1, 1, 1, None], "Y": [0, 1, 1, 0, 1]}).to_csv(path, index=False)
+    assert "1.0" in path.read_text()
+    result = estimate("X -> Y", "P(Y=1 | do(X=1))", path, drop_missing=True)
+    assert result.value() == pytest.approx(2 / 3)

@@ -39,7 +39,7 @@ class Attempt(NamedTuple):
 
 
 def has_constants(data: tuple[Term, ...]) -> bool:
-    return any([symbol.value for term in data for part in term for symbol in part])
+    return any(symbol.value for term in data for part in term for symbol in part)
 
 
 def unpinned(graph: Graph, query: Term, data: tuple[Term, ...]) -> Task:

@@ -58,7 +58,7 @@ class Log(msgspec.Struct):
 
 
 def read_log(text: str) -> Log:
-    text = source_of(text, "proof log", limits.FILE_BYTES).text
+    text = source_of(text, "proof log", limits.LOG_BYTES).text
     try:
         header = msgspec.json.decode(text, type=Header)
         if header.format != FORMAT:

@@ -43,6 +43,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Python flushes once more on its way out, and would complain then.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
+    except MemoryError:
+        print("docalc: out of memory. Give it more, or ask a smaller question.", file=sys.stderr)
+        return OWN_FAULT
     except Exception:  # The default status, 1, would read as a "no".
         import traceback
 

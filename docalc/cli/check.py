@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from docalc import limits
 from docalc.checking import check
 from docalc.cli import common
 from docalc.reading import read_text
@@ -20,7 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    text = read_text(0, "stdin") if args.log == "-" else read_text(args.log)
+    file, place = (0, "stdin") if args.log == "-" else (args.log, args.log)
+    text = read_text(file, place, limits.LOG_BYTES)
     result = check(text, smt=args.smt or bool(args.save_smt))
     if args.save_smt and result.verdict == "valid":
         common.write(result.to_smt(), args.save_smt)

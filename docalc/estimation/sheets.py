@@ -22,6 +22,7 @@ TableSource = str | os.PathLike[str] | pd.DataFrame
 _SEPARATORS = ",;\t|"
 _TITLE_LINES = 50
 _HEAD = 2**20
+_WHOLE = re.compile(r"-?[0-9]+\.0")
 
 
 class Column(NamedTuple):
@@ -165,6 +166,9 @@ def _column(cells: pd.Series[Any]) -> Column:
             f"data: column {cells.name!r} holds something other than labels."
         ) from None
     spelled = [_label(value) for value in values.tolist()]
+    numbers = [label for label in spelled if label[-1:].isdigit()]
+    if all(map(_WHOLE.fullmatch, numbers)):  # As pandas saves whole numbers beside a gap.
+        spelled = [label[:-2] if _WHOLE.fullmatch(label) else label for label in spelled]
     if (codes < 0).any():
         spelled.append("")
     place = {label: i for i, label in enumerate(dict.fromkeys(spelled))}

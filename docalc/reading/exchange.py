@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from docalc import limits
 from docalc.diagram import Diagram
 from docalc.errors import InputError
 from docalc.reading.draft import Attributes, Draft, arrow_between
 from docalc.reading.objects import placed
-from docalc.reading.source import Source, shown
+from docalc.reading.source import Source, shown, too_large
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -23,6 +24,9 @@ _Edge = tuple[str, str, str, Attributes]
 def read_gml(source: Source) -> Diagram:
     import networkx as nx
 
+    for word, most in (("node", limits.NODES), ("edge", limits.EDGES)):  # networkx reads slowly.
+        if len(re.findall(rf"{word}\s*+\[", source.text)) > most:
+            raise too_large(source.place, most, f"{word}s")
     # X -> Y beside X <-> Y is two edges, whether or not the file calls itself a multigraph.
     text = re.sub(
         r"(?m)^(\s*+graph\s*+\[)|(?<!\S)multigraph\s+\d(?=\s)", _as_multigraph, source.text

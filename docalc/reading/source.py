@@ -5,10 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
 from docalc import limits
 from docalc.errors import InputError
+
+_PIECE = 2**20
 
 
 class Source(NamedTuple):
@@ -42,12 +45,13 @@ def source_of(text: object, place: str, limit: int | None = None) -> Source:
     return Source(text.removeprefix("\ufeff"), place)
 
 
-def read_text(path: str | os.PathLike[str] | int, place: str = "") -> str:
+def read_text(path: str | os.PathLike[str] | int, place: str = "", limit: int | None = None) -> str:
     """The contents of a UTF-8 file, or of an open file descriptor."""
-    place = place or str(path)
+    place, limit = place or str(path), limit or limits.FILE_BYTES
     try:
         with open(path, encoding="utf-8-sig", closefd=not isinstance(path, int)) as file:
-            text = file.read(limits.FILE_BYTES + 1)
+            # In pieces, as one read would set aside memory for the whole limit.
+            text = "".join(islice(iter(lambda: file.read(_PIECE), ""), limit // _PIECE + 1))
     except UnicodeDecodeError:
         raise InputError(f"{place}: the file is not UTF-8 text. Save it as UTF-8.") from None
     except (OSError, ValueError) as error:
@@ -55,7 +59,7 @@ def read_text(path: str | os.PathLike[str] | int, place: str = "") -> str:
         raise InputError(f"{place}: cannot read the file: {cause}.") from None
     if "\0" in text:
         raise InputError(f"{place}: the file is not UTF-8 text. Save it as UTF-8.")
-    return source_of(text, place).text
+    return source_of(text, place, limit).text
 
 
 def too_large(place: str, limit: int, things: str) -> InputError:

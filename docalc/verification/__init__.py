@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from docalc import limits
 from docalc.diagram import Diagram
 from docalc.errors import InputError
 from docalc.queries import Counterfactual, Formula, PolicyEffect
 from docalc.reading import read_data, read_graph, working_graph
 from docalc.reading.problems import with_defaults
+from docalc.reading.source import too_large
 from docalc.reading.worked import WorkedChain, read_worked
 from docalc.verification.findings import MarkedChain, Reduction
 from docalc.verification.marking import Marker, formulas_of
@@ -35,6 +37,10 @@ def verify(
     chains, about_twin = _read(claim, diagram)
     sources = read_data(diagram, data)
     formulas = [formula for chain in chains for formula in formulas_of(chain)]
+    if len(formulas) - len(chains) > limits.PROOF_STEPS:
+        raise too_large("claim", limits.PROOF_STEPS, "steps")
+    if max(len(_terms(formula)) for formula in formulas) > limits.CLAIM_TERMS:
+        raise too_large("claim", limits.CLAIM_TERMS, "terms in one formula")
     working = working_graph(diagram, formulas)
     reductions: dict[Formula, Reduction] = {}
     if beyond := [f for f in formulas if isinstance(f, Counterfactual | PolicyEffect)]:

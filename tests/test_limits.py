@@ -1,0 +1,38 @@
+"""Input past a stated limit is refused, and a log is not held to the limit of a graph."""
+
+import pytest
+
+import docalc
+from docalc import limits
+from docalc.cli import main
+
+
+@pytest.mark.parametrize(
+    ("limit", "claim", "things"),
+    [
+        ("CLAIM_TERMS", "P(Y) = " + "P(Y) " * 4, "terms in one formula"),
+        ("PROOF_STEPS", "P(Y)" + " = P(Y)" * 4, "steps"),
+    ],
+)
+def test_a_claim_past_a_limit_is_refused(monkeypatch, limit, claim, things):
+    monkeypatch.setattr(limits, limit, 4)
+    assert docalc.verify("X -> Y", claim).verdict in ("proved", "refuted")
+    monkeypatch.setattr(limits, limit, 3)
+    with pytest.raises(docalc.InputError, match=f"more than 3 {things}"):
+        docalc.verify("X -> Y", claim)
+
+
+def test_too_many_gml_nodes_are_refused_before_they_are_parsed(monkeypatch):
+    monkeypatch.setattr(limits, "NODES", 2)
+    with pytest.raises(docalc.InputError, match="more than 2 nodes"):
+        docalc.read_graph("graph [ directed 1 " + "node [ id 0 ] " * 3)
+
+
+def test_a_log_may_be_larger_than_any_graph(monkeypatch, tmp_path, capsys):
+    log = str(tmp_path / "log.json")
+    monkeypatch.setattr(limits, "FILE_BYTES", 100)
+    assert main(["derive", "X -> Z -> Y; X <-> Y", "P(Y | do(X))", "-o", log]) == 0
+    assert main(["check", log]) == 0
+    monkeypatch.setattr(limits, "LOG_BYTES", 100)
+    assert main(["check", log]) == 2
+    assert "more than 100 characters" in capsys.readouterr().err
