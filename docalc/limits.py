@@ -9,5 +9,6 @@ PROOF_STEPS = 200_000
 ESTIMAND_SYMBOLS = 1_000_000  # The variables written in all the terms of one estimand.
 CLAIM_TERMS = 5_000  # In one line of a claim. Proving it takes time that grows with the square.
 TABLE_CELLS = 100_000_000
+ESTIMATE_ROWS = 100_000
 FORMULA_CHARACTERS = 4_000_000  # In one formula, or one worked derivation.
 TABLE_BYTES = 2**30  # A CSV file of records.

@@ -29,7 +29,6 @@ from docalc_rules.expressions import (
     subexpressions,
 )
 
-_ROWS = 100_000
 _BATCH_CELLS = 2**20
 _SMALL = 20_000  # Tables and samples up to this size get 1000 resamples, and larger ones 200.
 
@@ -66,7 +65,7 @@ class Calculation:
         table = self._table(point)
         asked = self.outcome | self.conditions
         symbols = sorted(table.symbols, key=lambda s: (s in asked, s in self.outcome, s))
-        if table.values.size > _ROWS:
+        if table.values.size > limits.ESTIMATE_ROWS:
             raise TooLarge(f"an answer of {table.values.size:,} rows")
         loose = [symbol for symbol in symbols if symbol not in asked]
         notes = [*map(_describe, self.samples)]
@@ -105,7 +104,7 @@ class Calculation:
 
         The first `loose` symbols are those of which any value will do.
         """
-        shape = table_shape(symbols, self.labels, _ROWS)
+        shape = table_shape(symbols, self.labels, limits.ESTIMATE_ROWS)
         if all(counts.all() for counts in self.counts.values()):
             return np.ones(shape, bool)
         # In 0 / 0 the numerator may vanish faster at some outcomes, so look at all of them.
