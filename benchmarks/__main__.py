@@ -13,7 +13,7 @@ from benchmarks.tools import TOOLS
 from docalc import InputError, limits
 from docalc.comparison import Case, random_cases, read_cases
 
-TABLES = ("peers", "start-up", "functions")
+TABLES = ("peers", "start-up", "functions", "scale")
 # Seeded families are DESIGN-NODES, each with its number of cases.
 FAMILIES = {
     **{f"confounded-{nodes}": 40 for nodes in (6, 8, 12, 20)},
@@ -93,6 +93,10 @@ def run(args: argparse.Namespace) -> None:
         show("A whole process", ("command", "median ms", "median / derive"), starts)
     if "functions" in args.tables:
         show("Every public call", functions.HEADER, functions.rows(args.seed, args.repeats))
+    if "scale" in args.tables:
+        from benchmarks import scale  # It measures memory in a way that Windows lacks.
+
+        show("Hard shapes", scale.HEADER, scale.rows())
 
 
 if __name__ == "__main__":

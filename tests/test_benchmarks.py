@@ -40,3 +40,8 @@ def test_every_public_call_is_timed(tmp_path):
     calls = functions.calls(6, 1000, 0, str(tmp_path))
     assert set(docalc.__all__) - set(calls) - {"verify"} == {"InputError", "__version__"}
     assert all(call() is not None for _, call in calls.values())
+
+
+def test_every_hard_shape_has_a_proof():
+    scale = pytest.importorskip("benchmarks.scale")
+    assert all(int(scale.row(shape, 12)[2]) >= 3 for shape in scale.SHAPES)
