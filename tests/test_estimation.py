@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 from fractions import Fraction
 
 import numpy as np
@@ -254,3 +255,38 @@ def test_whole_numbers_saved_with_a_point_are_whole_numbers(tmp_path):
     assert "1.0" in path.read_text()
     result = estimate("X -> Y", "P(Y=1 | do(X=1))", path, drop_missing=True)
     assert result.value() == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ({"P(Y=1 | do(X))": {"X": [0, 1], "Y": [1, 1], "p": [0.3, 0.7]}}, "fixes the outcome"),
+        ({"P(Y | do(X))": {"X": [0, 1], "Y": [1, 1], "p": [0.4, 0.6]}}, "add up to 0.4"),
+        ({"P(Y | do(X=1))": {"X": ["1", "1.0"], "Y": [1, 0]}}, "has both"),
+        (
+            {"P(X, Y)": {"site": [*"aabb"], "X": 1, "Y": [1, 0, 1, 0], "ill": [90, 10, 80, 20]}},
+            "'ill' weighs the rows",
+        ),
+        (
+            {"P(X, Y)": {"N": [1, 2, 3, 4], "age": [31, 42, 53, 64], "X": 1, "Y": [1, 1, 0, 0]}},
+            "'N' weighs the rows",
+        ),
+        ({"P(X, Y)": {"X": 1, "Y": [0, 1], "n": ["9" * 400 + "/1", "1"]}}, "is no count"),
+    ],
+)
+def test_a_table_that_could_be_misread_is_refused(data, message):
+    with pytest.raises(InputError, match=message):
+        estimate("X -> Y", "P(Y=1 | do(X=1))", {k: pd.DataFrame(v) for k, v in data.items()})
+
+
+def test_odd_columns_that_are_not_needed_do_no_harm(saved):
+    lists = pd.DataFrame({"X": 1, "Y": [0, 1], "notes": [[1], [2]], "n": [1, 3]})
+    for table in (lists, saved('X,Y,"long\nnote",count\n1,0,a,1\n1,1,b,3\n')):
+        assert estimate("X -> Y", "P(Y=1 | do(X=1))", table).value() == 0.75
+
+
+def test_labels_keep_to_their_cells():
+    table = pd.DataFrame({"X": ["*", "[a]", "b\n| c"], "Y": 1})
+    result = estimate("X -> Y", "P(Y | do(X))", table)
+    assert "b\\n| c" in str(result)
+    assert not re.search(r"tabularnewline\s*[*[]", result.to_latex())

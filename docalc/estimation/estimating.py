@@ -37,7 +37,7 @@ def run(graph: object, query: str | None, data: object, settings: Settings) -> E
         listing = ", ".join(map(str, problem.data))
         raise InputError(f"data: give a table for each of the data terms {listing}.")
     else:
-        sheet = read_sheet(data, nodes, "data")
+        sheet = read_sheet(data, nodes, "the table")
         answer = _from_columns(graph, query, sheet)
         sheets = {answer.problem.data[0]: sheet}
     if answer.estimand is None:
@@ -68,6 +68,11 @@ def _sheets(diagram: Diagram, data: Mapping[str, object]) -> dict[Term, Sheet]:
         term, *more = read_data(diagram, [text])
         if more or term in sheets:
             raise InputError(f"data: each data term needs one table of its own, unlike {text!r}.")
+        if fixed := sorted(symbol for symbol in term.outcome if symbol.value):
+            raise InputError(
+                f"data: {term} fixes the outcome {fixed[0]}, but a table must have all its "
+                "values. Drop the value here, and give a row for each."
+            )
         sheets[term] = read_sheet(table, diagram.graph.names, f"the table of {term}")
     return sheets
 

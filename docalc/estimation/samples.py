@@ -64,6 +64,8 @@ def read_sample(
     fixed = {s.name: s.value for s in term.do | term.given if s.value}
     for name in sorted(fixed.keys() & sheet.header):
         column = sheet.column(name)
+        if not settings.literal:
+            _check_labels(sheet, name, column)
         sheet = sheet.only(column.holds([fixed[name], *_gaps(column, settings)]))
     present = [name for name in sorted(needed) if name in sheet.header or name not in fixed]
     if absent := [name for name in present if name not in sheet.header]:
@@ -141,7 +143,7 @@ def _kind(
     total = weights.sum()
     if not total:
         raise InputError(f"{sheet.place}: every count is 0. Check the table.")
-    if abs(total - 1) <= _ROUNDING or (abs(totals - 1) <= _ROUNDING).all():
+    if (abs(totals - 1) <= _ROUNDING).all():
         return "probabilities"
     if not (weights % 1).any():
         return "counts"

@@ -6,6 +6,7 @@ import csv
 import os
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -99,6 +100,7 @@ def _read_csv(path: str, nodes: Sequence[str]) -> Sheet:
             raise InputError(f"{path}: this is a stream. Save the table to a file.")
         top = file.read(_HEAD).split("\n")[:_TITLE_LINES]
         line, separator, header = _find_header(top, nodes, path)
+        measured = [place for place, name in enumerate(header) if name in nodes]
         file.seek(0)
         for _ in range(line):
             file.readline()
@@ -108,7 +110,7 @@ def _read_csv(path: str, nodes: Sequence[str]) -> Sheet:
                 file,
                 sep=separator,
                 header=None,
-                dtype={i: "category" if name in nodes else object for i, name in enumerate(header)},
+                dtype=defaultdict(lambda: "object", dict.fromkeys(measured, "category")),
                 na_filter=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,
@@ -116,7 +118,8 @@ def _read_csv(path: str, nodes: Sequence[str]) -> Sheet:
         except pd.errors.ParserError as error:
             counted = re.sub(r"(?<=line )\d+", lambda n: str(int(n[0]) + line), str(error))
             raise pd.errors.ParserError(counted) from None
-    return Sheet(path, header, frame.iloc[1:], line + 1)
+    # A heading in quotes may go on over the line's end.
+    return Sheet(path, _header(frame.iloc[0], nodes), frame.iloc[1:], line + 1)
 
 
 def _find_header(lines: list[str], nodes: Sequence[str], path: str) -> tuple[int, str, list[str]]:

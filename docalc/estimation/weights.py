@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 
 from docalc.errors import InputError
 from docalc.estimation.sheets import Sheet
@@ -32,19 +33,25 @@ def weight_column(sheet: Sheet, nodes: Sequence[str], count: str | bool | None) 
     if count is False:
         return None
     usual = [name for name in others if name.casefold() in _USUAL]
-    if len(usual) == 1 and not _repeats(sheet, [n for n in sheet.header if n != usual[0]]):
+    if len(usual) == 1 and _is_tabulated(sheet, nodes):
         return usual[0]
     doubtful = usual
-    if others and not usual and len(sheet.frame) <= _TABULATED and not _repeats(sheet, nodes):
+    if others and not usual and len(sheet.frame) <= _TABULATED and _is_tabulated(sheet, nodes):
         doubtful = [name for name in others if _could_count(sheet.column(name).labels)]
     if doubtful:
         raise InputError(f"{sheet.place}: if column {doubtful[0]!r} weighs the rows, {_HOW}.")
     return None
 
 
-def _repeats(sheet: Sheet, names: Sequence[str]) -> bool:
-    wanted = [name in names for name in sheet.header]
-    return bool(sheet.frame.loc[:, wanted].duplicated().any())
+def _is_tabulated(sheet: Sheet, nodes: Sequence[str]) -> bool:
+    """Is there one row for each combination of the nodes, and of other columns of categories?"""
+    keys = [sheet.column(name).codes for name in dict.fromkeys(sheet.header) if name in nodes]
+    for place, name in enumerate(sheet.header):
+        if name not in nodes:
+            codes, labels = pd.factorize(sheet.frame.iloc[:, place].map(str))
+            if len(labels) < len(codes) and all(_number(label) is None for label in labels):
+                keys.append(codes)
+    return not pd.DataFrame(dict(enumerate(keys))).duplicated().any()
 
 
 def _could_count(labels: list[str]) -> bool:
@@ -53,9 +60,14 @@ def _could_count(labels: list[str]) -> bool:
 
 
 def _number(label: str) -> float | Fraction | None:
+    value: float | Fraction
     if _DECIMAL.fullmatch(label):
-        return value if (value := float(label.replace(",", "."))) < 2**53 else None
-    return Fraction(label) if _FRACTION.fullmatch(label) else None
+        value = float(label.replace(",", "."))
+    elif _FRACTION.fullmatch(label):
+        value = Fraction(label)
+    else:
+        return None
+    return value if value < 2**53 else None
 
 
 def read_weights(sheet: Sheet, name: str) -> Array:
