@@ -121,3 +121,12 @@ def test_ctrl_c_ends_quietly():
         process.stdin.flush()
         process.send_signal(signal.SIGINT)
         assert (process.communicate()[1], process.returncode) == (b"", 130)
+
+
+def test_no_output_replaces_an_input_or_belies_its_name(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (claim := tmp_path / "work.tex").write_text("P(Y) = P(Y)")
+    for output, cause in (("./work.tex", "two uses"), ("work.pdf", "no such file")):
+        assert main(["verify", FRONT_DOOR, "work.tex", "-o", output]) == 2
+        assert cause in capsys.readouterr().err
+    assert ([*tmp_path.iterdir()], claim.read_text()) == ([claim], "P(Y) = P(Y)")

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from docalc.cli.common import check_files
 from docalc.errors import InputError
 from docalc.version import __version__
 
@@ -62,7 +63,9 @@ def _run(arguments: Sequence[str]) -> int:
     command = import_module(f"{__name__}.{name}")
     parser = argparse.ArgumentParser(f"docalc {name}", description=command.__doc__)
     command.configure(parser)
-    status: int = command.run(parser.parse_intermixed_args(arguments[1:]))
+    args = parser.parse_intermixed_args(arguments[1:])
+    check_files(args)
+    status: int = command.run(args)
     return status
 
 

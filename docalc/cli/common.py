@@ -20,6 +20,8 @@ STATUS = {
 FORMATS = ("text", "json", "latex", "markdown", "html")
 _SUFFIXES = {".json": "json", ".tex": "latex", ".md": "markdown", ".qmd": "markdown"}
 _SUFFIXES |= {".html": "html", ".htm": "html"}
+_FOREIGN = {".pdf", ".png", ".jpg", ".jpeg", ".csv", ".xlsx", ".docx", ".pptx", ".ipynb"}
+_WRITTEN, _READ = ("output", "save_smt", "records", "plot"), ("graph", "question", "log", "cases")
 
 
 def add_graph(parser: argparse.ArgumentParser) -> None:
@@ -61,6 +63,21 @@ def add_output(parser: argparse.ArgumentParser) -> None:
         action=argparse.BooleanOptionalAction,
         help="a whole document, or a fragment (default: whole for HTML, a fragment for LaTeX)",
     )
+
+
+def check_files(args: argparse.Namespace) -> None:
+    """Refuse, before any work, an output that would replace an input or could not be written."""
+    given = vars(args)
+    written = [path for name in _WRITTEN if (path := given.get(name)) and str(path) != "-"]
+    read = [*(given.get(name) or "" for name in _READ), *given.get("table", ())]
+    files = [os.path.realpath(path) for path in (*written, *filter(os.path.exists, read))]
+    for path in written:
+        if files.count(os.path.realpath(path)) > 1 and not path.is_char_device():
+            raise InputError(f"{path}: the file has two uses here. Give one of them another name.")
+        if not path.parent.is_dir():
+            raise InputError(f"{path}: there is no folder {path.parent}. Make it first.")
+    if args.output and not args.format and args.output.suffix.lower() in _FOREIGN:
+        raise InputError(f"{args.output}: docalc writes no such file. See --format in --help.")
 
 
 def show(result: Result, args: argparse.Namespace) -> int:

@@ -100,13 +100,6 @@ def _check(args: argparse.Namespace) -> None:
         require_matplotlib()
         if args.plot.suffix.lower() not in _PICTURES:
             raise InputError(f"{args.plot}: a plot is saved as {', '.join(_PICTURES)}. Pick one.")
-    written = [path for path in (args.records, args.plot, args.output) if path]
-    files = [path.resolve() for path in (*written, args.cases) if path]
-    for path in written:
-        if files.count(path.resolve()) > 1:
-            raise InputError(f"{path}: the file has two uses here. Give one of them another name.")
-        if not path.parent.is_dir():
-            raise InputError(f"{path}: there is no folder {path.parent}. Make it first.")
 
 
 def _cases(args: argparse.Namespace) -> tuple[Iterable[Case] | None, int | None]:
