@@ -30,6 +30,8 @@ def export(diagram: Diagram, form: str) -> str:
             attributes["pos"] = "{},{}".format(*attributes["pos"])
     if form == "gml":
         return "\n".join(nx.generate_gml(graph))
+    if odd := [name for name in graph if any(c < " " and c not in "\t\n\r" for c in name)]:
+        raise InputError(f"GraphML cannot hold the control character in {odd[0]!r}. Rename it.")
     return "\n".join(nx.generate_graphml(graph, encoding="us-ascii"))
 
 

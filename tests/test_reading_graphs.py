@@ -138,6 +138,11 @@ def test_files(tmp_path):
         ("pag { A @-> B }", "PAG"),
         ("X -> blood pressure", "name with spaces in quotes"),
         ("blood pressure [latent]", "name with spaces in quotes"),
+        ("X -> blood pressure -> Y", "name with spaces in quotes"),
+        ("X -> Y; X <-> Y.", "Drop the full stop"),
+        ("digraph { X -> Y; X -> Y [style=dashed] }", "give it dir=both"),
+        ("u [latent]; U -> X; U -> Y", "Spell the two alike"),
+        ("P(Y | do(X))", "Give the graph first"),
         ("X -> A, B", "X -> {A B}"),
         ("from,to\nX,Y", "joined by no arrow"),
         ("IL-6 -> Y", "in quotes"),
@@ -246,3 +251,8 @@ def test_the_full_parser_agrees_with_the_quick_one(draw):
         graph = read_graph(text).graph
         assert sorted(graph.directed()) == sorted(admg.directed)
         assert set(map(frozenset, graph.bidirected())) == set(map(frozenset, admg.bidirected))
+
+
+def test_subscripts_do_not_cut_a_path():
+    assert str(read_graph(r"X \to M_{1} \to Y")) == "X -> M_1; M_1 -> Y"
+    assert str(read_graph("digraph { X [label=<X<SUB>1</SUB>>]; X -> Y }")) == "X -> Y"

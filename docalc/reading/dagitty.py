@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from itertools import islice
+from collections import Counter
+from functools import cached_property
+from itertools import chain, islice, pairwise
 from unicodedata import normalize
 
 from docalc import limits
@@ -28,9 +30,9 @@ _TOKEN = re.compile(
     r"""(?:[^\S\n]|[$\u200b\ufeff]|\#.*|//.*|/\*(?s:.*?)(?:\*/|\Z))*+
     ( (?<=\s)o-[>o](?=\s) | """
     + _LETTER
-    + r"""++ | [<+@]?[-–—]{1,3}[>+@]? | \+\+ | ⇠⇢ | \\(?:[a-z]++|["'\\])
+    + r"""++(?:(?<=_)\{\w++\})? | [<+@]?[-–—]{1,3}[>+@]? | \+\+ | ⇠⇢ | \\(?:[a-z]++|["'\\])
     | "(?:[^"\\]|\\(?s:.))*+" | '(?:[^'\\\n]|\\.)*+' | “[^“”\n]*+” | ‘[^‘’\n]*+’
-    | <<(?:(?!<<).)*?>>(?=\s*+[],;\w]) | <\w[^<>\n]*+> | \n | \S | \Z)""",
+    | <(?:[^<>]|<[^<>]*+>)++> | \n | \S | \Z)""",
     re.VERBOSE,
 )
 _NAME = re.compile(_LETTER)
@@ -42,6 +44,7 @@ _CALL = re.compile(
 )
 _KINDS = ("dag", "pdag", "digraph", "graph", "mag", "pag")
 _OTHER_FLAGS = ("observed", "bidirected")
+_SPACES = 'Put a name with spaces in quotes, as in "blood pressure", or ; between nodes.'
 _MARKS = "latent, exposure, outcome, selected and population."
 
 
@@ -70,6 +73,13 @@ class _Parser:
             self._skip(";", "\n")
         if self.tokens[self.at]:
             raise self._unexpected("the end of the graph")
+        for at, token in enumerate(self.tokens):
+            if token[-1:] == "." and {token, token[:-1]} <= self.draft.names.keys():
+                raise self._error(
+                    f"{shown(token)} would be another node than {shown(token[:-1])}. "
+                    "Drop the full stop, or put the name in quotes.",
+                    at,
+                )
         if self.kind == "digraph":  # Graphviz's y axis points up, dagitty's down.
             self.draft.positions = {v: (x, 0 - y) for v, (x, y) in self.draft.positions.items()}
         return self.draft.diagram(self.source.place)
@@ -120,6 +130,8 @@ class _Parser:
             groups.append(self._group(depth, defaults))
         if not arrows and self.at == start + 1:
             self._check_alone(start, depth)
+        elif not (depth or self.kind) and self._never_apart(start):
+            raise self._error(f"{shown(self.tokens[start])} follows another name. {_SPACES}", start)
         attributes = self._attributes()
         if arrows and (marks := [k for k, v in attributes.items() if v is True and k in ROLES]):
             raise self._error(
@@ -177,11 +189,23 @@ class _Parser:
         if before == "," or after == ",":
             mend = "For several edges write X -> {A B}; put ; between nodes."
         elif (_is_name(before) and after != "[") or _is_name(after):
-            mend = 'Put a name with spaces in quotes, as in "blood pressure", or ; between nodes.'
+            mend = _SPACES
         else:
             return
         if after != "[":
             raise self._error(f"{shown(self.tokens[at])} is joined by no arrow. {mend}", at)
+
+    def _never_apart(self, at: int) -> bool:
+        """dagitty would cut the path `X -> blood pressure -> Y` in two."""
+        pair = self.tokens[at - 1], self.tokens[at]
+        if not all(map(_is_bare, pair)):
+            return False
+        return self._counts[pair[0]] == self._counts[pair[1]] == self._counts[pair]
+
+    @cached_property
+    def _counts(self) -> Counter[object]:
+        """How often each token occurs, and each pair of neighbours."""
+        return Counter(chain(self.tokens, pairwise(self.tokens)))
 
     def _attributes(self) -> dict[str, object]:
         found: dict[str, object] = {}
@@ -250,8 +274,14 @@ class _Parser:
 def _is_name(token: str) -> bool:
     if len(token) > 1 and token[0] in "\"'“‘":
         return True
+    return _is_bare(token)
+
+
+def _is_bare(token: str) -> bool:
     return bool(_NAME.match(token)) and token not in _ARROWS
 
 
 def _text(token: str) -> str:
-    return unquoted(token) if token[0] in "\"'“‘" else normalize("NFC", token)
+    if token[0] in "\"'“‘":
+        return unquoted(token)
+    return normalize("NFC", token.replace("{", "").replace("}", ""))  # LaTeX's M_{1} is M_1.

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Mapping
 from math import isfinite
 from typing import Any
@@ -24,18 +26,20 @@ ROLES = {
     "population": "population",
 }
 _YES, _NO = ("true", "yes", "1", "1.0"), ("false", "no", "0", "0.0")
+_BROKEN = re.compile("dashed|dotted")
 _DOWHY_LATENT = "Unobserved Confounders"
 
 
 class Draft:
     """Methods raise `InputError` without a place; `diagram` and the format's reader add one."""
 
-    __slots__ = ("bidirected", "directed", "names", "positions", "roles")
+    __slots__ = ("bidirected", "dashed", "directed", "names", "positions", "roles")
 
     def __init__(self) -> None:
         self.names: dict[str, None] = {}
         self.directed: list[Edge] = []
         self.bidirected: list[Edge] = []
+        self.dashed: list[Edge] = []  # Those of `directed` that are drawn so.
         self.roles: dict[str, set[str]] = {}
         self.positions: dict[str, tuple[float, float]] = {}
 
@@ -78,12 +82,16 @@ class Draft:
             )
         edges = self.bidirected if arrow == "<->" else self.directed
         edges.append((head, tail) if arrow == "<-" else (tail, head))
+        if edges is self.directed and attributes and _BROKEN.search(str(attributes.get("style"))):
+            self.dashed.append(edges[-1])
         if len(self.directed) + len(self.bidirected) > limits.EDGES:
             raise InputError(f"more than {limits.EDGES:,} edges, the most that docalc takes.")
 
     def diagram(self, place: str) -> Diagram:
         if not self.names:
             raise InputError(f"{place}: the graph has no nodes. Write edges such as X -> Y.")
+        if self.dashed or self.roles:
+            self._refuse_slips(place)
         populations = self._split_populations(place) if "population" in self.roles else {}
         if len(self.names) > limits.NODES:
             raise too_large(place, limits.NODES, "nodes")
@@ -99,6 +107,23 @@ class Draft:
             if role not in ("adjusted", "population")
         }
         return Diagram(graph, populations=populations, positions=self.positions, **marked)
+
+    def _refuse_slips(self, place: str) -> None:
+        """Two slips that would drop a confounder without a word."""
+        solid = Counter(self.directed) - Counter(self.dashed) if self.dashed else Counter()
+        if doubled := sorted(solid.keys() & self.dashed):
+            raise InputError(
+                f"{place}: a dashed edge doubles {' -> '.join(map(shown, doubled[0]))}. "
+                "If it is a latent common cause, give it dir=both; if not, remove it."
+            )
+        marked = self.roles.get("latent", set()) | self.roles.get("selected", set())
+        for name in sorted(marked.difference(*self.directed, *self.bidirected) if marked else ()):
+            for other in (name.upper(), name.lower(), name.capitalize()):
+                if other in self.names and other not in marked:
+                    raise InputError(
+                        f"{place}: {shown(name)} is marked but has no edge, and {shown(other)} "
+                        "is another node. Spell the two alike, or remove the first."
+                    )
 
     def _place(self, name: str, position: object) -> None:
         """A position only helps pictures, so one that cannot be read is left out."""

@@ -15,6 +15,7 @@ _START = re.compile(
       | (?P<graphml><[?!A-Za-z])
       | (?P<gml>(?:(?:Creator|Version)\s.*+\s*+)*+graph\s*+\[\s*+(?:\#|\w++\s*+[^],=]))
       | (?P<json>\{\s*+"[^"]*+"\s*+:)
+      | (?P<query>[PpE][([][^]|)]*+\|)
       | (?P<pairs>\[|\()
       | (?P<legacy>[^\s>]++[ ]++[1EOAU]++[ ]++@-?\d)
       | (?P<path>[^\s<>;{"]+\.(?:dagitty|dag|txt|dot|gv|gml|graphml|json|cg|csv)\s*+\Z)
@@ -28,6 +29,8 @@ def read_any_format(source: Source) -> Diagram:
     form = start and start.lastgroup
     if form is None:
         return read_dagitty(source)
+    if form == "query":
+        raise InputError(f"{source.place}: this looks like a query. Give the graph first.")
     if form == "path":
         raise InputError(
             f"{source.place}: {shown(source.text.strip())} looks like a file's name, not a graph. "
