@@ -261,3 +261,8 @@ def test_the_command(capsys):
     assert json.loads(capsys.readouterr().out)["verdict"] == "does not apply"
     plan = PLAN.replace("; X1 <-> Z", "")
     assert main(["criteria", plan, "P(Y | do(X1, X2))", "--stage", "", "--stage", "Z"]) == 0
+
+
+def test_c_components_do_not_ignore_selection():
+    with pytest.raises(InputError, match="selected"):
+        c_components("X -> Y -> S; S [selected]")

@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import random
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
@@ -185,3 +186,16 @@ def test_the_command_takes_costs_and_reports_by_its_status(capsys):
     assert main([*command, "--cost", "Z"]) == 2
     assert main([*command, "--cost", "Z=1", "--cost", "Z=2"]) == 2
     assert main([*command, "--budget", "0"]) == 3
+
+
+def test_a_page_shows_no_repair_that_repair_would_not_give():
+    question = "Z -> X -> Y; Z -> Y; Z -> D", "P(Y | do(X))", ["P(X, Y)", "P(D | Z)"]
+    assert docalc.repair(*question).confounders is None
+    assert "Rule out" not in docalc.derive(*question).to_html()
+
+
+def test_many_float_costs():
+    draw, names = random.Random(0), [f"Z{i}" for i in range(30)]
+    graph = "; ".join(["X -> Y; X <-> Y", *(f"{z} -> X; {z} <-> Y" for z in names)])
+    costs = {f"{z} <-> Y": draw.random() for z in names}
+    assert docalc.repair(graph, "P(Y | do(X))", costs=costs).confounders == ["X <-> Y"]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from math import inf
 
 Items = frozenset[int]
@@ -63,7 +64,7 @@ class _Search:
             while (found := self.obstacle(best)) is not None:
                 if not (choices := [item for item in self._learn(found) if item < limit]):
                     return None
-                best |= {min(choices, key=lambda i: (self.weights[i] / self.counts[i], i))}
+                best |= {min(choices, key=lambda i: (Fraction(self.weights[i], self.counts[i]), i))}
             if len(self.known) == learnt:
                 return best
         return None

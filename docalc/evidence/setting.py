@@ -20,6 +20,11 @@ def generous(graph: Graph, query: Term, data: Sequence[Term]) -> tuple[Graph, li
     return project(graph, measured(graph, query, data, above)), sorted(actions)
 
 
+def hedges_cover(graph: Graph, query: Term, data: Sequence[Term]) -> bool:
+    """Hedges take a node for latent if only a useless term names it, but a repair may record it."""
+    return generous(graph, query, data)[0].nodes == measured(graph, query, data, graph.nodes)
+
+
 def measured(graph: Graph, query: Term, data: Sequence[Term], varying: Nodes) -> Nodes:
     """The nodes that cannot pass for latent, in a model where only `varying` are not constant."""
     symbols = query.symbols.union(

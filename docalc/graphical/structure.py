@@ -95,6 +95,8 @@ def d_separation(
 def c_components(graph: object) -> Components:
     """The c-components, after latent nodes are projected out, each with its Q factor."""
     diagram = read_graph(graph)
+    if diagram.selected:
+        raise InputError("graph: the Q factors do not allow for selected nodes. Use derive.")
     seen = working_graph(diagram, ())
 
     def symbols(nodes: Nodes) -> Symbols:

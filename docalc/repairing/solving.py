@@ -9,7 +9,7 @@ from docalc.answers.answer import IDENTIFIABLE
 from docalc.answers.solving import identify_problem
 from docalc.errors import InputError
 from docalc.evidence.repairs import BUDGET, Optimum, Repairs, find_repairs
-from docalc.evidence.setting import generous, measured
+from docalc.evidence.setting import hedges_cover, measured
 from docalc.problem import Problem
 from docalc.reading import read_problem
 from docalc.repairing.costs import read_costs
@@ -51,8 +51,7 @@ def repair(
     answer = identify_problem(problem)
     if answer.verdict == IDENTIFIABLE:
         return Repair(problem, Repairs(Optimum([]), Optimum([])), answer, answer)
-    # Hedges take a node for latent if only a useless term names it, but an experiment records it.
-    hedged = generous(working, asked, known)[0].nodes == working.nodes
+    hedged = hedges_cover(working, asked, known)
     repairs = find_repairs(working, asked, known, prices, budget) if hedged else None
     if not (repairs and answer.run):
         repairs = try_repairs(problem, prices, budget, repairs)
