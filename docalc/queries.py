@@ -11,6 +11,7 @@ from docalc_rules.expressions import (
     Symbol,
     Symbols,
     Term,
+    free,
     listed,
     names,
     subexpressions,
@@ -73,6 +74,15 @@ class PolicyEffect(NamedTuple):
 
 Query = Term | Counterfactual | PolicyEffect
 Formula = Expression | Counterfactual | PolicyEffect  # One side of an equation.
+
+
+def free_symbols(formula: Formula) -> Symbols:
+    if isinstance(formula, Counterfactual):
+        events = formula.outcome | formula.given
+        return frozenset(s for event in events for s in (event.symbol, *event.world))
+    if isinstance(formula, PolicyEffect):
+        return formula.outcome | formula.do | formula.given
+    return free(formula)
 
 
 def mentioned(formula: Formula) -> frozenset[str]:

@@ -232,13 +232,13 @@ def test_the_evaluator_couples_worlds_by_one_noise():
     rows = [[half, half], [quarter, 1 - quarter]]
     model = Model([Node("X", [], rows[:1]), Node("Y", ["X"], rows)])
 
-    def ask(query, **policies):
+    def ask(query, policies=None):
         return value(model, read_problem("X -> Y", query).query, {Symbol("Y"): 1}, policies)
 
     assert ask("P(Y[X=0]=0, Y[X=1]=1)") == quarter
     assert ask("P(Y[X=0]=0 | X=1, Y=1)") == Fraction(1, 3)
     assert ask("P(X=0 | Y[X=0]=1, Y[X=1]=0)") is None
-    assert ask("P(Y | do(X = f(X)))", X={(0,): [0, 1], (1,): [0, 1]}) == 1 - quarter
+    assert ask("P(Y | do(X = f(X)))", {"X=f(X)": {(0,): [0, 1], (1,): [0, 1]}}) == 1 - quarter
 
 
 @settings(max_examples=25)
@@ -259,3 +259,10 @@ def test_the_evaluator_refutes_a_false_formula():
     found = find_difference(graph, query, wrong)
     assert found.left == value(found.model, query, found.at) != found.right
     assert not found.model.faults(graph)
+
+
+def test_a_value_is_printed_after_its_world():
+    answer = docalc.derive("X <- Z -> Y <- X", "P(Y[X=0]=1 | X=1)")
+    assert "P(Y[X=0]=1 | X=1) =" in str(answer)
+    assert "Y[X{=}0]{=}1" in answer.to_latex()
+    assert docalc.verify(answer.problem.diagram, answer.to_latex()).verdict == "proved"

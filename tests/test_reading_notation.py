@@ -232,6 +232,15 @@ def test_reach_of_sums(text, meant):
         ("P^*(B)", "the graph declares none"),
         (r"P(B) \foo", r"the command \\foo is not known"),
         ("sum_{C=1} P(C)", "Drop the value"),
+        (r"\sum_{c \in A} P(c)", "Drop the range"),
+        ("P(B | ~A)", "not read as 'not'"),
+        (r"P(A=1 \cup B=1)", "union of events"),
+        ("sum_k P(A=k) P(B=k)", "k runs over A"),
+        ("P(B | do(A=C))", r"write A = g\(C\)"),
+        ("P(B | do(a_1))", "For a value write A=1"),
+        ("P(B, do(A))", "after the bar"),
+        ("P(B[A, C[A']])", "out of scope"),
+        ('P(B | do("<b>"(A)))', "no variable"),
         ("P(B) = P(B)", "this is an equation"),
         ("P(B[A] | A') P(C)", "must stand alone"),
         ("P(B[A] | do(C))", "which world"),
@@ -325,3 +334,17 @@ def test_plain_text_reads_back_but_for_bound_names(draw):
     expression = random_expression(draw, 3, ["", "", "1", "high"])
     graph = read_graph("; ".join(str(Symbol(name)) for name in NAMES))
     assert canonical(read_formula(str(expression), graph), {}) == canonical(expression, {})
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ("P^{do(A=a)}(b)", "P(B | do(A))"),
+        (r"\int_{-\infty}^{\infty} p(b|c) p(c) dc", "sum_{C} P(B | C) P(C)"),
+        ("(sum_k P(B, A=k)) P(C | A=k)", "P(C | A=k) sum_{A'} P(A', B)"),
+        ("P(B | do(A = 2*D, C = D+5))", "P(B | do(C=f2(D), A=f(D)))"),
+        ('P(B | A="a")', 'P(B | A="a")'),
+    ],
+)
+def test_the_echo_means_what_was_written(text, plain):
+    assert str(read_formula(text, GRAPH)) == plain

@@ -32,7 +32,7 @@ def assert_reads_back(answer, style):
             shown.append(keys([block.left, block.right]))
     assert shown
     for form in ("text", "latex", "markdown"):
-        chains = read_worked(render(answer, form, **style), answer.problem.diagram)
+        chains = read_worked(render(answer, form, **style), answer.problem.diagram).chains
         assert [keys([left, *(line.formula for line in lines)]) for left, lines in chains] == shown
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from docalc import InputError
+from docalc import InputError, verify
 from docalc.reading import read_graph, read_worked
 
 GRAPH = read_graph("X -> Z -> Y; X <-> Y")
@@ -14,7 +14,7 @@ SECOND = "sum_{Z} P(Y | do(X), Z) P(Z | X)"
 def chains(text):
     return [
         [str(left), *((str(line.formula), line.rule) for line in lines)]
-        for left, lines in read_worked(text, GRAPH)
+        for left, lines in read_worked(text, GRAPH).chains
     ]
 
 
@@ -60,7 +60,7 @@ def test_lemmas_numbers_and_reasons():
     text = (
         f"Lemma 1: P(z|do(x)) = P(z|x)  (Rule 2, no back door)\n\n{LEFT}\n  = {FIRST}\n  = {SECOND}"
     )
-    lemma, main = read_worked(text, GRAPH)
+    lemma, main = read_worked(text, GRAPH).chains
     assert lemma.lines[0][1:] == ("rule 2", "Rule 2, no back door", 1)
     assert [line.number for line in main.lines] == [4, 5]
 
@@ -69,6 +69,37 @@ def test_lemmas_numbers_and_reasons():
 def test_no_equation_in_prose_is_skipped(joint):
     found = chains(f"Clearly P(z|do(x)) = P(z|x){joint}P(y|do(x)) = P(y|x).")
     assert found == [["P(Z | do(X))", ("P(Z | X)", None)], [LEFT, ("P(Y | X)", None)]]
+
+
+@pytest.mark.parametrize(
+    "joint", [" by rule 2, so ", " (rule 2) and therefore ", " by rule 2 as P(z) = P(z), hence "]
+)
+def test_a_reason_hides_no_later_claim(joint):
+    found = chains(f"P(z|do(x)) = P(z|x){joint}P(y|do(x)) = P(y|x)")
+    assert found == [["P(Z | do(X))", ("P(Z | X)", "rule 2")], [LEFT, ("P(Y | X)", None)]]
+
+
+def test_a_reason_goes_to_its_own_step():
+    found = chains(f"{LEFT} = {FIRST} by total probability = P(y|x), and by rule 3, P(y) = P(y|x)")
+    assert found[0] == [LEFT, (FIRST, "probability"), ("P(Y | X)", None)]
+    assert found[1:] == [["P(Y)", ("P(Y | X)", None)]]
+
+
+def test_eqnarray_goes_on_after_two_ampersands():
+    text = r"""\begin{eqnarray} P_x(y) &=& \sum_z P_x(y|z) \\
+        & & \times P_x(z) && \text{chain rule} \end{eqnarray}"""
+    assert chains(text) == [[LEFT, (FIRST, "chain rule")]]
+
+
+def test_formulas_that_are_not_read_are_pointed_out():
+    text = rf"""Note that $P(y|do(x)) \neq P(y|x)$.
+        $${LEFT}$$ $$= {FIRST}$$ % old try: P(y|do(x)) = P(y|x)
+        % P(y) = P(x)
+        = {SECOND} since P(z|do(x)) = P(z|x)"""
+    result = verify(GRAPH, text)
+    assert (result.verdict, len(result.lines)) == ("proved", 2)
+    assert result.to_dict()["skipped_lines"] == [1, 4]
+    assert "Not checked" in str(result)
 
 
 def test_the_equals_sign_of_a_plan_is_no_step():
@@ -123,7 +154,18 @@ def test_reasons(reason, rule):
         (f"{LEFT} = P(Y) Q(Z)", "expected a factor"),
         (f"{LEFT} = P(Y) (1 - P(X))", "out of scope|neither"),
         (f"{LEFT} = P(Y) (2) P(X)", "neither a factor nor a reason"),
-        (f"{LEFT} = P(Y) times P(X)", "joined to nothing|reason"),
+        (f"{LEFT} = P(Y) times P(X)", "'times' is not read"),
+        (f"{LEFT} = P(Y) \\text{{ divided by }} P(X=1)", "'divided by' is not read"),
+        (f"{LEFT} = P(Y)\nwhich equals P(Y | X)", "'which equals' is not read"),
+        (f"{LEFT} = P(Y)\n=> P(Y | X)", "an arrow joins no two formulas"),
+        (f"{LEFT} = P(Y) (1 - P(X=1))", "neither"),
+        (f"{LEFT} = P(Y)\n  * (1 - P(X))", "neither"),
+        (f"{LEFT} = P(Y)\n  * 2", "neither"),
+        (f"{LEFT} = P(Y)Pz", "expected a factor"),
+        (f"\\log {LEFT} = P(Y)", "not known|'log' is not read"),
+        (f"log {LEFT} = P(Y)", "'log' is not read"),
+        (f"0.5 {LEFT} = P(Y)", "expected a probability"),
+        (f"-{LEFT} = P(Y)", "out of scope"),
         (f"{LEFT} = P(Y) . P(X)", "neither a factor nor a reason"),
         ("$$P(Y) = P(Y) && \\text{rule 1}\n &= P(X)$$", "End the row"),
         (f"{LEFT} = P(Y)^2", "expected a factor"),

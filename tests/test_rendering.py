@@ -47,7 +47,7 @@ def shown_chains(result, style):
 
 
 def assert_reads_back(graph, result, form, style):
-    chains = read_worked(render(result, form, **style), read_graph(graph))
+    chains = read_worked(render(result, form, **style), read_graph(graph)).chains
     read = [[chain.left, *(line.formula for line in chain.lines)] for chain in chains]
     for ours, theirs in zip(shown_chains(result, style), read, strict=True):
         for one, other in zip(ours, theirs, strict=True):
@@ -127,7 +127,7 @@ def test_only_a_c_factor_is_said_to_be_factorised():
 
 def test_runs_of_algebra_and_of_rules_fold_and_substitute_names_its_lemma():
     diagram = read_graph("X -> Y; Z")
-    [chain] = read_worked(
+    [chain], _ = read_worked(
         "P(Y | do(X), Z) P(X) = P(Y | do(X)) P(X) = P(Y | X) P(X) = P(X, Y) = P(X | Y) P(Y)",
         diagram,
     )

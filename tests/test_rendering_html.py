@@ -1,5 +1,6 @@
 """Drawings and the HTML page, the latter in a real browser."""
 
+import os
 import re
 from itertools import combinations, pairwise
 from xml.etree import ElementTree
@@ -104,11 +105,10 @@ def test_a_fragment_shares_nothing_with_its_notebook():
 def test_the_page_in_a_browser(tmp_path):
     """One test, so that the browser starts once."""
     chromium = program("chromium")
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError:
-        program("playwright")
-        raise
+    if not os.environ.get("DOCALC_REQUIRE_TOOLS"):
+        pytest.importorskip("playwright")
+    from playwright.sync_api import sync_playwright
+
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": 360, "height": 700})

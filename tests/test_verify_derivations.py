@@ -44,7 +44,9 @@ def test_what_derive_prints_is_accepted(draw):
 def test_a_line_altered_to_be_false_is_the_one_named(draw):
     admg, answer = derivation(draw, (4, 5, 6))
     text = answer.to_text(width=10_000, detail=draw.choice(("full", "folded")))
-    line = draw.choice([x for c in read_worked(text, read_graph(str(admg))) for x in c.lines])
+    line = draw.choice(
+        [x for c in read_worked(text, read_graph(str(admg))).chains for x in c.lines]
+    )
     term = draw.choice(terms(line.formula))
     moved = frozenset([draw.choice(sorted(term.symbols))]) - term.outcome
     altered = term._replace(do=term.do - moved, given=term.given - moved)

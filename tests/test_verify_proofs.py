@@ -258,3 +258,10 @@ def test_altered_logs_are_rejected(claim, change):
     log = json.loads(docalc.verify(FRONT_DOOR, claim).to_json())
     change(log)
     assert docalc.check(json.dumps(log)).verdict == "invalid"
+
+
+@pytest.mark.parametrize("other", ["h(C)", "h(C, D)"])
+def test_two_policies_for_one_action_are_told_apart(other):
+    claim = f"P(Y | do(X=g(C))) = P(Y | do(X={other}))"
+    result = docalc.verify("{C D} -> X -> Y; {C D} -> Y", claim)
+    assert (result.verdict, docalc.check(result.to_json()).verdict) == ("refuted", "valid")

@@ -14,7 +14,7 @@ from docalc.checking.result import Check
 from docalc.diagram import Diagram
 from docalc.errors import InputError
 from docalc.models import Model, TooLarge
-from docalc.queries import Formula, PolicyEffect, mentioned
+from docalc.queries import Formula, PolicyEffect, free_symbols, mentioned
 from docalc.reading import read_logged, working_graph
 from docalc.rendering.blocks import Equation, Paragraph
 from docalc_rules.checker import Lemma, ProofError, check_equation
@@ -96,19 +96,19 @@ def _value(model: Model, side: Formula, saved: _Counterexample) -> Fraction | No
         nodes = [node for node in model.nodes if node.states != ("0",) or node.name in causes]
         return Model(nodes, model.hidden).value(side, _states(model, free(side), saved))
     from docalc.counterfactuals.evaluation import value
-    from docalc.counterfactuals.reduction import stated
 
     policies = {
-        target: {entry.inputs: [Fraction(p) for p in entry.row] for entry in table}
-        for target, table in saved.policies.items()
+        name: {entry.inputs: [Fraction(p) for p in entry.row] for entry in table}
+        for name, table in saved.policies.items()
     }
     sizes = {node.name: len(node.states) for node in model.nodes}
-    for target, _, inputs, stochastic in side.policies if isinstance(side, PolicyEffect) else ():
+    for policy in side.policies if isinstance(side, PolicyEffect) else ():
+        target, _, inputs, stochastic = policy
         for states in product(*(range(sizes[name]) for name in inputs)):
-            row = policies.get(target, {}).get(states, [])
+            row = policies.get(str(policy), {}).get(states, [])
             if len(row) != sizes[target] or sum(row) != 1 or not (stochastic or 1 in row):
                 raise ProofError(f"the policy for {target!r} is not one that the claim allows")
-    return value(model, side, _states(model, stated(side), saved), policies)
+    return value(model, side, _states(model, free_symbols(side), saved), policies)
 
 
 def _states(model: Model, unbound: Symbols, saved: _Counterexample) -> dict[Symbol, int]:

@@ -10,9 +10,8 @@ from math import lcm, prod
 from random import Random
 from typing import NamedTuple
 
-from docalc.counterfactuals.reduction import stated
 from docalc.models import Model, Node, TooLarge, Where, random_model, states_for
-from docalc.queries import Counterfactual, Event, Formula, PolicyEffect
+from docalc.queries import Counterfactual, Event, Formula, Policy, PolicyEffect, free_symbols
 from docalc.weighted import Weight, Weighted
 from docalc_rules.expressions import NONE, Expression, Symbol, Symbols, Term, free
 from docalc_rules.graph import Graph
@@ -25,7 +24,7 @@ _STATES = 200_000
 _POINTS = 81
 
 At = Mapping[Symbol, int]
-Policies = Mapping[str, Mapping[tuple[int, ...], Sequence[Fraction]]]  # By target, then inputs.
+Policies = Mapping[str, Mapping[tuple[int, ...], Sequence[Fraction]]]  # By name, then inputs.
 World = frozenset[tuple[str, int]]
 Asked = tuple[tuple[str, World], ...]
 
@@ -67,8 +66,8 @@ def find_difference(
         )
         sizes = {node.name: len(node.states) for node in model.nodes}
         policies = {
-            weight.target.name: _random_policy(weight, sizes, draw)
-            for weight in (*_weights(right), *_weights(left))
+            str(policy): _random_policy(policy, sizes, draw)
+            for policy in (*_policies(right), *_policies(left))
         }
         evaluator = _Evaluator(model, policies, where)
         ranges = [range(sizes[s.name]) for s in variables]
@@ -86,30 +85,30 @@ def find_difference(
 
 
 def _free(formula: Formula | Weighted) -> Symbols:
-    if isinstance(formula, Counterfactual | PolicyEffect):
-        return stated(formula)
     if not isinstance(formula, Weighted):
-        return free(formula)
+        return free_symbols(formula)
     bound, weights, body, divisor = formula
     inner = frozenset([s for weight in weights for s in (weight.target, *weight.inputs)])
     return (inner | (free(body) if body else NONE)) - bound | (_free(divisor) if divisor else NONE)
 
 
-def _weights(formula: Formula | Weighted) -> list[Weight]:
-    if isinstance(formula, PolicyEffect):
-        return [
-            Weight(Symbol(target), tuple(map(Symbol, inputs)), function, stochastic)
-            for target, function, inputs, stochastic in formula.policies
-        ]
-    return [w for w in formula.weights if w.function] if isinstance(formula, Weighted) else []
+def _policies(formula: Formula | Weighted) -> Sequence[Policy]:
+    if isinstance(formula, Weighted):
+        return [_policy(weight) for weight in formula.weights if weight.function]
+    return formula.policies if isinstance(formula, PolicyEffect) else ()
+
+
+def _policy(weight: Weight) -> Policy:
+    target, inputs, function, stochastic = weight
+    return Policy(target.name, function, tuple(s.name for s in inputs), stochastic)
 
 
 def _random_policy(
-    weight: Weight, sizes: Mapping[str, int], draw: Random
+    policy: Policy, sizes: Mapping[str, int], draw: Random
 ) -> dict[tuple[int, ...], list[Fraction]]:
-    size, table = sizes[weight.target.name], {}
-    for inputs in product(*(range(sizes[s.name]) for s in weight.inputs)):
-        shares = [draw.randint(1, 4) if weight.stochastic else int(k == 0) for k in range(size)]
+    size, table = sizes[policy.target], {}
+    for inputs in product(*(range(sizes[name]) for name in policy.inputs)):
+        shares = [draw.randint(1, 4) if policy.stochastic else int(k == 0) for k in range(size)]
         table[inputs] = [Fraction(share, sum(shares)) for share in draw.sample(shares, size)]
     return table
 
@@ -153,10 +152,11 @@ class _Evaluator:
         total = Fraction(0)
         for point in self._points(sorted(formula.bound)):
             here, share = {**at, **point}, Fraction(1)
-            for target, inputs, function, _ in formula.weights:
+            for weight in formula.weights:
+                target, inputs, function, _ = weight
                 state, states = self._state(target, here), [self._state(s, here) for s in inputs]
                 if function:
-                    share *= self.policies[target.name][tuple(states)][state]
+                    share *= self.policies[str(_policy(weight))][tuple(states)][state]
                 else:
                     share *= state == states[0]
             if share and formula.body is not None:
@@ -187,9 +187,10 @@ class _Evaluator:
                 natural = dict(zip(watched, states, strict=True))
                 actual = natural | imposed
                 if wanted.items() <= actual.items():
-                    for x, _, inputs, _ in plan.policies:
+                    for policy in plan.policies:
+                        x, _, inputs, _ = policy
                         seen = tuple(natural[c] if c == x else actual[c] for c in inputs)
-                        chance *= self.policies[x][seen][imposed[x]]
+                        chance *= self.policies[str(policy)][seen][imposed[x]]
                     total += chance
         return total
 

@@ -12,10 +12,10 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from docalc.counterfactuals.reduction import Estimand, Reduction, Side, fresh, stated, summed_over
+from docalc.counterfactuals.reduction import Estimand, Reduction, Side, fresh, summed_over
 from docalc.counterfactuals.worlds import Clash, Copy, Unknown, Unknowns, Value, settle, unfold
 from docalc.errors import InputError
-from docalc.queries import Counterfactual, Event
+from docalc.queries import Counterfactual, Event, free_symbols
 from docalc.weighted import ZERO, Weight, Weighted
 from docalc_rules.expressions import NONE, ONE, Expression, Symbol, Symbols, Term, product
 from docalc_rules.graph import Graph, members
@@ -38,7 +38,7 @@ def reduce_counterfactual(graph: Graph, query: Counterfactual) -> Reduction:
     settled = settle(graph, query)
     if isinstance(settled, Clash):
         return Reduction("consistency", ZERO, Side(), Side(), True, True, lambda: _why(settled))
-    taken = stated(query)
+    taken = free_symbols(query)
     (outcome, given), equal = settled
     unknowns: Unknowns = {}
     joint, condition = (unfold(graph, events, unknowns) for events in (outcome | given, given))

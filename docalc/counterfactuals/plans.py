@@ -10,10 +10,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, cast
 
-from docalc.counterfactuals.reduction import Part, Reduction, Side, fresh, stated
+from docalc.counterfactuals.reduction import Part, Reduction, Side, fresh
 from docalc.errors import InputError
 from docalc.identification.algorithm import reduce_observations
-from docalc.queries import Counterfactual, Event, Policy, PolicyEffect
+from docalc.queries import Counterfactual, Event, Policy, PolicyEffect, free_symbols
 from docalc.weighted import Weight, Weighted
 from docalc_rules.expressions import Expression, Symbols, Term, names, product
 from docalc_rules.graph import CycleError, Graph
@@ -28,7 +28,7 @@ RELATIVE = "the reduction to effects on the treated (Tian and Shpitser 2009, sec
 
 def reduce_plan(graph: Graph, query: PolicyEffect) -> Reduction:
     planned = planned_graph(graph, query)
-    taken = stated(query)
+    taken = free_symbols(query)
     # What the plan cannot affect may stay a condition. Of the rest, rule 2 in the planned graph
     # turns what it can into actions (Lemma 4), and what remains needs a ratio.
     if late := _late(planned, query):
@@ -104,7 +104,7 @@ def _late(planned: Graph, query: PolicyEffect) -> Symbols:
 
 def _average(planned: Graph, query: PolicyEffect, taken: Symbols) -> tuple[Weighted, list[Part]]:
     """Σ weights P(late | do(x), early) P(early), where the plan cannot affect what is early."""
-    own = stated(query)
+    own = free_symbols(query)
     relevant = planned.ancestors(planned.mask(names(query.outcome | query.given)))
     policies = [p for p in query.policies if planned.mask([p.target]) & relevant]
     used = {name for policy in policies for name in (policy.target, *policy.inputs)}

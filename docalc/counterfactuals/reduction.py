@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
-from docalc.counterfactuals.worlds import symbols_of
-from docalc.queries import Counterfactual, Query
+from docalc.queries import Counterfactual
 from docalc.weighted import Weighted
 from docalc_rules.expressions import (
     Expression,
@@ -55,13 +54,6 @@ class Reduction(NamedTuple):
     @property
     def parts(self) -> list[Part]:
         return list(dict.fromkeys([*self.above.parts, *self.below.parts]))
-
-
-def stated(query: Query) -> Symbols:
-    """The query's free symbols."""
-    if isinstance(query, Counterfactual):
-        return symbols_of(query.outcome | query.given)
-    return query.outcome | query.do | query.given
 
 
 def filled(formula: Estimand, found: Mapping[Part, Expression], taken: Symbols) -> Estimand:

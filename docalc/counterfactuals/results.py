@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from docalc.answers.answer import IDENTIFIABLE, Answer
-from docalc.counterfactuals.reduction import Reduction, stated
+from docalc.counterfactuals.reduction import Reduction
 from docalc.counterfactuals.treated import Extension
 from docalc.identification.algorithm import run_id
+from docalc.queries import free_symbols
 from docalc.weighted import Weighted
 from docalc_rules.expressions import NONE, Expression, Symbol, free, terms
 from docalc_rules.separation import Path
@@ -85,7 +86,7 @@ class Reduced(Answer):
     @property
     def free(self) -> list[Symbol]:
         symbols = NONE.union(*(free(body) - bound for body, bound in self._bodies()))
-        return sorted(s for s in symbols - stated(self.problem.query) if not s.value)
+        return sorted(s for s in symbols - free_symbols(self.problem.query) if not s.value)
 
     def _bodies(self) -> list[tuple[Expression, frozenset[Symbol]]]:
         estimand: Expression | Weighted | None = self.estimand

@@ -15,12 +15,12 @@ from docalc.answers.answer import (
 from docalc.answers.solving import Options, derive_problem, entries_of, identify_problem
 from docalc.counterfactuals.factors import reduce_counterfactual
 from docalc.counterfactuals.plans import reduce_plan
-from docalc.counterfactuals.reduction import Part, Reduction, Side, filled, stated
+from docalc.counterfactuals.reduction import Part, Reduction, Side, filled
 from docalc.counterfactuals.results import Reduced, Treated
 from docalc.counterfactuals.treated import Extension, extension, prove
 from docalc.graphical.singleton import path_to_child, singleton_formula
 from docalc.problem import Problem
-from docalc.queries import Counterfactual, PolicyEffect
+from docalc.queries import Counterfactual, PolicyEffect, free_symbols
 from docalc_rules.checker import Lemma, Proof, ProofError, Step, apply, check_identification
 from docalc_rules.docalculus import StepError
 from docalc_rules.expressions import ONE, Expression, Term, names
@@ -128,7 +128,7 @@ def _answer(problem: Problem, solve: Solver, with_proof: bool) -> Answer:
     if found.verdict == IDENTIFIABLE:
         assert route.formula is not None
         estimands = {part: solved.estimand for part, solved in parts.items() if solved.estimand}
-        found.estimand = filled(route.formula, estimands, stated(problem.query))  # type: ignore[assignment]
+        found.estimand = filled(route.formula, estimands, free_symbols(problem.query))  # type: ignore[assignment]
         entries: dict[Term, Expression] = {}
         for left, right in (entry for solved in found.parts for entry in solved.where):
             entries.setdefault(left, right)

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from docalc.queries import Counterfactual, Event
+from docalc.queries import Counterfactual, Event, free_symbols
 from docalc_rules.expressions import NONE, Symbol, Symbols, listed
 from docalc_rules.graph import Graph, members
 
@@ -97,17 +97,13 @@ def settle(graph: Graph, query: Counterfactual) -> tuple[Counterfactual, list[Cl
     """
     equal: list[Clash] = []
     while isinstance(clash := unfold(graph, query.outcome | query.given, {}), Clash):
-        given = symbols_of(query.given)
+        given = free_symbols(Counterfactual(query.given))
         gone, kept = sorted(clash, key=lambda s: (bool(s.value), s in given, -s.primes))
         if gone.value:
             return clash
         equal.append(Clash(gone, kept))
         query = Counterfactual(*(_replaced(side, gone, kept) for side in query))
     return query, equal
-
-
-def symbols_of(events: Iterable[Event]) -> Symbols:
-    return frozenset([s for event in events for s in (event.symbol, *event.world)])
 
 
 def _replaced(events: Iterable[Event], gone: Symbol, kept: Symbol) -> frozenset[Event]:

@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from docalc import limits
 from docalc.diagram import Diagram
 from docalc.errors import InputError
-from docalc.queries import Counterfactual, Formula, PolicyEffect
+from docalc.queries import Formula
 from docalc.reading.plain import whole_term
 from docalc.reading.scopes import Scopes, is_paired, unshadowed
 from docalc.reading.source import source_of
 from docalc.reading.syntax import FormulaParser, Group
 from docalc.reading.tokens import scan, without_definitions
 from docalc.reading.vocabulary import Vocabulary
-from docalc_rules.expressions import NONE, Symbols, Term, free, names
+from docalc_rules.expressions import NONE, Symbols, Term, names
 from docalc_rules.graph import Graph
 
 
@@ -78,15 +78,6 @@ def read_side(parser: FormulaParser, outer: Symbols, prose_follows: bool = False
     scopes = Scopes(parser.source, paired=heads == {"p"} and is_paired(tree))
     expression = scopes.expression(tree.items, outer)
     return expression if parser.vocabulary.literal else unshadowed(expression, outer)
-
-
-def free_symbols(formula: Formula) -> Symbols:
-    if isinstance(formula, Counterfactual):
-        events = formula.outcome | formula.given
-        return frozenset(s for event in events for s in (event.symbol, *event.world))
-    if isinstance(formula, PolicyEffect):
-        return formula.outcome | formula.do | formula.given
-    return free(formula)
 
 
 def _parser(text: object, vocabulary: Vocabulary, place: str) -> FormulaParser:

@@ -20,7 +20,9 @@ _NOT_MATHS = re.compile(
       | ^```mermaid.*?(?:^```$|\Z) | ^```[a-z]*$""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
-_COMMENT = re.compile(r"(?<!\\)%.*")
+_LATEX = re.compile(r"\\[a-zA-Z[(]")
+_COMMENT = re.compile(r"(?<![\\\d])%.*")  # Outside LaTeX's own files, 95% is just that.
+_COMMENT_LINE = re.compile(r"^[^\S\n]*+%.*", re.MULTILINE)
 _DISPLAY = re.compile(
     rf"""{_QUOTED} | \\[\\$"]
       | \\begin\{{({_MATHS}\*?)\}}(?:\{{[lcr\d ]+\}})?(?P<a>.*?)(?:\\end\{{\1\}}|\Z)
@@ -32,6 +34,12 @@ _REASON = re.compile(
     rf"""{_QUOTED} | \\[&#"] | (?P<reason> &\s*+&(?!\s*+=) | \\tag\b | (?<!\S)(?:\#|//)
       | (?<=\s\s)[(\[](?!sum|Sum|Pr\b|[Pp]rob\()(?=[A-Za-z]{{2}})
         (?!(?:[^][()]|\([^()]*+\))*+[])]\s*+=) )""",
+    re.VERBOSE,
+)
+# In eqnarray, && at the start of a row goes on with the formula.
+_CONTINUATION = re.compile(
+    r"""\s*+&\s*+&(?=(?:\s|\\q?quad|\\[,;!]|\{\})*+
+        (?:[-+*/×]|[Pp][(_]|\\(?:times|cdot|sum|int|d?frac|left|[bB]ig|Pr)))""",
     re.VERBOSE,
 )
 _MARKED_EQUALS = re.compile(r"\\(?:overset|stackrel|underset)\s*+\{")
@@ -61,9 +69,8 @@ class Page:
     def __init__(self, source: Source, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         source = without_definitions(source, vocabulary).without(_NOT_MATHS)
-        if "\\begin{" in source.text and '"' not in source.text:
-            source = source.without(_COMMENT)
-        self.source = source
+        is_latex = _LATEX.search(source.text) and '"' not in source.text
+        self.source = source.without(_COMMENT if is_latex else _COMMENT_LINE)
         self.marks: dict[int, str] = {}  # What \overset wrote over the = at a place.
         self._learn_sets()
         self._lift_marks()
@@ -81,7 +88,9 @@ class Page:
         text, first = self.source.text, True
         breaks = [m for m in _ROW_END.finditer(text, start, end) if m[1] or (m[2] and not display)]
         for stop, after in [*(match.span() for match in breaks), (end, end)]:
-            cut = next((m for m in _REASON.finditer(text, start, stop) if m["reason"]), None)
+            goes_on = _CONTINUATION.match(text, start, stop)
+            reasons = _REASON.finditer(text, goes_on.end() if goes_on else start, stop)
+            cut = next((match for match in reasons if match["reason"]), None)
             maths_end = cut.start() if cut else stop
             tokens = scan(self.source, self.vocabulary, start, maths_end)
             line = text[start:stop]

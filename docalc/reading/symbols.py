@@ -229,6 +229,9 @@ class SymbolParser(Cursor):
                 symbol = self._valued(symbol)
             elif worlds and not world and token.kind in ("[", "(", "_", "^", "@"):
                 world = frozenset(self.distinct(self._world(symbol.name)))
+            elif not worlds and token.kind in ("[", "_"):
+                self._world(symbol.name)  # It has the message for x_1.
+                raise self.error("a counterfactual as an action's value is out of scope.", token)
             else:
                 return Event(symbol, world)
 
@@ -272,8 +275,10 @@ class SymbolParser(Cursor):
         if not (sign or literal or spelling.isdigit()):
             if loosely(spelling).casefold() == loosely(symbol.name).casefold():
                 return symbol._replace(primes=symbol.primes + primes)
-            if spelling in self.dummies and self.dummies[spelling].name == symbol.name:
-                return self.dummies[spelling]
+            if dummy := self.dummies.get(spelling):
+                if dummy.name != symbol.name:
+                    raise self.error(f"{spelling} runs over {dummy.name}. Use another name.", token)
+                return dummy
         return symbol._replace(value=sign + spelling + "'" * primes)
 
     def distinct(self, mentions: list[Mention]) -> list[Symbol]:

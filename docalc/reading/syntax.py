@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -29,6 +30,8 @@ class Group(NamedTuple):
 
 
 Item = Term | Sigma | Group
+_REALS = re.compile(r"_\{[-−](\\infty|∞)\}\^(?:\1|\{\+?\1\})")  # An integral's whole range.
+_DOMAINS = ("d", "r", "ω")  # Beside its own letter, these name a variable's whole domain.
 _ENDS = ("end", "=", ",", ";", "over", *CLOSERS.values())
 
 
@@ -65,7 +68,7 @@ class FormulaParser(TermParser):
         return self._group("line" if prose_follows else "")
 
     def _group(self, bracket: str) -> Group:
-        depth = self.depth
+        depth, dummies = self.depth, dict(self.dummies)
         self.descend()
         items: list[tuple[Item, bool]] = []
         while True:
@@ -77,7 +80,7 @@ class FormulaParser(TermParser):
                 self.descend()
             elif self._ends(bracket):
                 break
-        self.depth = depth
+        self.depth, self.dummies = depth, dummies
         if self.take("over"):
             self.descend()
             items = [(Group("frac", items), False), (self._group("frac"), True)]
@@ -171,8 +174,10 @@ class FormulaParser(TermParser):
         closer = CLOSERS[self.advance().kind]
         found = self._every_variable() or self.run_together()
         while self.take(",") or self.kind() in NAMES or self.kind() in ("minus", "\\", "-", "in"):
-            if self.take("in"):  # The variable's own domain.
-                self.advance()
+            if self.take("in"):
+                name = found[-1].event.symbol.name.casefold() if found else ""
+                if (domain := self.advance()).text.casefold() not in (name, name[:1], *_DOMAINS):
+                    raise self.error("a sum runs over all values. Drop the range.", domain)
             elif self.take("minus", "\\", "-"):
                 gone = names(m.event.symbol for m in self._excluded())
                 found = [m for m in found if m.event.symbol.name not in gone]
@@ -212,6 +217,8 @@ class FormulaParser(TermParser):
     def _integral(self) -> Group:
         """An integral ends at its differentials. dF(c) brings the factor P(c) with it."""
         sign = self.tokens[self.at - 1]
+        ahead = [token.text for token in self.tokens[self.at : self.at + 10]]
+        self.at += next((n for n in range(5, 11) if _REALS.fullmatch("".join(ahead[:n]))), 0)
         bound = self._range(sign) if self.take("_") else frozenset()
         self.open_integrals += 1
         body = self._group("int")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import count
+
 from docalc.queries import Counterfactual, Event, Policy, PolicyEffect, Query
 from docalc.reading.source import shown
 from docalc.reading.symbols import CLOSERS, NAMES, Mention, SymbolParser
@@ -9,6 +11,7 @@ from docalc.reading.tokens import Token
 from docalc_rules.expressions import Symbol, Term, names
 
 HEADS = ("P", "p", "f", "Pr", "pr", "Prob", "prob")
+_RAISED_DO = ["^", "{", "do", "("]
 
 
 class TermParser(SymbolParser):
@@ -25,6 +28,8 @@ class TermParser(SymbolParser):
         closer = CLOSERS[self.advance().kind]
         outcome = (self.kind(1) == ")" and self.everything()) or self.mentions()
         while self.take(","):
+            if self.is_call("do") and not self.knows_name():
+                raise self.error("an action must stand after the bar.")
             outcome += self.mentions()
         policies: list[Policy] = []
         after_double_bar = False
@@ -47,7 +52,7 @@ class TermParser(SymbolParser):
         return self._combined(outcome, acted, given)
 
     def _scripts(self) -> tuple[list[Mention], list[Mention]]:
-        """The actions in P_x or y0's P[X](..), and the population in P^*."""
+        """The actions in P_x, P^{do(x)} or y0's P[X](..), and the population in P^*."""
         acted: list[Mention] = []
         given: list[Mention] = []
         while True:
@@ -56,6 +61,10 @@ class TermParser(SymbolParser):
             elif self.kind() == "[" and self._is_index():
                 self.at += 1
                 acted += self.symbols("]")
+            elif [token.text for token in self.tokens[self.at : self.at + 4]] == _RAISED_DO:
+                self.at += 4
+                acted += self.symbols(")")
+                self.expect("}")
             elif self.kind() in ("^", "*"):
                 given += self._population()
             else:
@@ -114,11 +123,11 @@ class TermParser(SymbolParser):
         start, first = self.at, self.token
         if first.kind not in NAMES:
             return None
-        if self.kind(1) == "(":  # do(f(X))
+        if first.kind == "word" and self.kind(1) == "(":  # do(f(X))
             self.at += 2
             return self._relative(first.text, self._inputs(")"), first)
         if inputs := self._arithmetic():  # do(X + 1) is one case of do(f(X)).
-            return self._relative("f", inputs, first)
+            return self._relative(self._function_for(start), inputs, first)
         target = self.name()[0]
         if self.take("~"):
             return self._drawn(target)
@@ -126,9 +135,29 @@ class TermParser(SymbolParser):
             if function := self._function():
                 return Policy(target, function, self._inputs(")"))
             if inputs := self._arithmetic():
-                return Policy(target, "f", inputs)
+                return Policy(target, self._function_for(start), inputs)
+            self._refuse_node_as_value(target)
         self.at = start
         return None
+
+    def _refuse_node_as_value(self, target: str) -> None:
+        kind, text, *_ = self.token
+        is_node = text != target and text in self.vocabulary.nodes and not text.isdigit()
+        if is_node and kind == "word" and not self.vocabulary.literal:
+            raise self.error(
+                f"{shown(text)} is a node. For a policy write {target} = g({text}); "
+                "for a value of that name, put it in quotes."
+            )
+
+    def _function_for(self, start: int) -> str:
+        """A name for the calculation just read, which no other calculation or function has."""
+        known = self.vocabulary.calculations
+        spelled = tuple(token.text for token in self.tokens[start : self.at])
+        unused = (f"f{k}" if k > 1 else "f" for k in count(1))
+        return known.setdefault(
+            spelled,
+            next(f for f in unused if f not in known.values() and f"{f}(" not in self.source.text),
+        )
 
     def _relative(self, function: str, inputs: tuple[str, ...], first: Token) -> Policy:
         if len(inputs) > 1:

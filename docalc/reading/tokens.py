@@ -142,6 +142,8 @@ class _Scanner:
         return tokens
 
     def _sign(self, sign: str, at: int) -> None:
+        if sign in ("~", "∪", "\\cup"):
+            self._refuse_logic(sign, at)
         if sign == "~" and not (self.tokens and self.tokens[-1].kind in ("word", "quoted", "}")):
             return  # LaTeX's space, not the ~ of X ~ P(X | C).
         if sign == "{":
@@ -152,6 +154,15 @@ class _Scanner:
             self.tokens += [Token("'", sign, at)] * (1 + (sign == "‴"))
             sign = "'"
         self.tokens.append(Token(_KINDS.get(sign, sign), sign, at))
+
+    def _refuse_logic(self, sign: str, at: int) -> None:
+        """~ is LaTeX's space and ∪ joins sets of variables, but not in ~X and X=1 ∪ Z=1."""
+        text, kinds = self.source.text, ["", "", *(token.kind for token in self.tokens[-2:])]
+        if sign != "~" and kinds[-2] == "=":
+            raise self.source.error(at, "a union of events is out of scope. Ask about each one.")
+        opens = sign == "~" and kinds[-1] in ("(", "|", ",")
+        if opens and text[self.tokens[-1].at - 1] != "~" and "\\" not in text:
+            raise self.source.error(at, "~ is not read as 'not'. Give the value, as in X=0.")
 
     def _open(self, kind: str, at: int) -> None:
         self.braces.append(kind)

@@ -27,6 +27,7 @@ class Vocabulary:
         self.nodes = graph.index if whole else dict.fromkeys(graph.named(graph.nodes), 0)
         self.sets: dict[str, list[Symbol]] = {}  # Let S1 = {A, B}, by `loosely(name).casefold()`.
         self.commands: dict[str, str] = {}  # What \newcommand defined.
+        self.calculations: dict[tuple[str, ...], str] = {}  # The name of each, as in do(X + 1).
 
     def __contains__(self, name: str) -> bool:
         return name in self.nodes or name in self.diagram.populations

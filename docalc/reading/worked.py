@@ -10,8 +10,8 @@ from typing import NamedTuple
 from docalc import limits
 from docalc.diagram import Diagram
 from docalc.errors import InputError
-from docalc.queries import Formula
-from docalc.reading.formulas import free_symbols, read_side
+from docalc.queries import Formula, free_symbols
+from docalc.reading.formulas import read_side
 from docalc.reading.reasons import rule_in, tidied
 from docalc.reading.rows import Page, Row
 from docalc.reading.source import source_of
@@ -26,11 +26,22 @@ _SWALLOWED_STEP = re.compile(r"\n[ \t&]*+=")
 _LABEL = re.compile(r"\d[\d.]*|[-*•>().:[\]]|step|line", re.IGNORECASE)
 # What may stand before a left side: a number, a bullet, a comma or a sign such as ⇒.
 _LEAD = re.compile(
-    r"(?:.*,|[-*•#> ]*(?:\(? ?[\w.]{1,4} \)|\d[\d.]*)?)[ *]*(?:[⇒∴→]|=?=>|\\[a-zA-Z]+)?"
+    r"(?:.*,|[-*•#> ]*(?:\(? ?[\w.]{1,4} \)|[1-9][\d.]*)?)[ *]*"
+    r"(?:[⇒∴→⟹⇔]|=?=>|\\(?:[A-Za-z]*arrow|implies|iff|to|therefore|item|bullet|noindent|par))?"
 )
 _EXPLAINS = re.compile(
     r"\b(?:by|since|because|using|as|from|where|with|of|to|for)\b", re.IGNORECASE
 )
+_GIVES_GROUNDS = re.compile(
+    r"(?:\b(?:by|since|because|using|as|from|with|for)|\brule\W*\w+\W*:)[\s$(){}\\]*\Z", re.I
+)
+_NEW_CLAUSE = re.compile(r",\s*and\b|\b(?:so|hence|thus|therefore)\b", re.IGNORECASE)
+_CALCULATES = re.compile(
+    r"\b((?:which|this|that|it) (?:equals|is equal to)|(?:divided|multiplied) by"
+    r"|times|plus|minus|log|ln|exp)[\s$(){}\\]*\Z",
+    re.IGNORECASE,
+)
+_ARROWS = {*"⇒→⟹⟶⇔>", "\\Rightarrow", "\\rightarrow", "\\implies", "\\to", "\\iff"}
 _OPENS_REASON = {*CLOSERS, *",;:.?#%—←∵|", "\\because", "\\leftarrow", "\\square", "∎", "✓"}
 
 
@@ -48,7 +59,14 @@ class WorkedChain(NamedTuple):
     lines: list[WorkedLine]
 
 
-def read_worked(text: str, diagram: Diagram, place: str = "claim") -> list[WorkedChain]:
+class Work(NamedTuple):
+    """`skipped` numbers the lines with a formula that was taken for prose or a reason."""
+
+    chains: list[WorkedChain]
+    skipped: list[int]
+
+
+def read_worked(text: str, diagram: Diagram, place: str = "claim") -> Work:
     """Every chain `left = ... = ...` in the text. Prose is skipped, but no equation in it."""
     page = Page(source_of(text, place, limits.FORMULA_CHARACTERS), Vocabulary(diagram))
     reader = _Reader(page)
@@ -59,7 +77,7 @@ def read_worked(text: str, diagram: Diagram, place: str = "claim") -> list[Worke
         raise InputError(
             f"{place}: there is no equation. Write one such as P(Y | do(X)) = P(Y | X)."
         )
-    return reader.chains
+    return Work(reader.chains, sorted(reader.skipped))
 
 
 def _statements(page: Page) -> Iterator[list[Row]]:
@@ -119,6 +137,7 @@ class _Reader:
         self.line_starts = [0, *(match.end() for match in re.finditer("\n", page.source.text))]
         self.chains: list[WorkedChain] = []
         self.waiting: list[Row] = []  # A formula by itself, which may turn out to be a left side.
+        self.skipped: set[int] = set()
         self.after_step = False
         self.stray: Token | None = None  # Such a formula, straight under a step.
 
@@ -146,11 +165,9 @@ class _Reader:
             self.check_no_stray()
             self._open(parser, equals)
         self.waiting, self.stray = [], None
-        while True:
+        self._steps(parser)
+        while self._go_on(parser):
             self._steps(parser)
-            if (equals := self._further_equation(parser)) is None:
-                break
-            self._open(parser, equals)
         reason = " ".join([self._trailing(parser, rows), *(row.reason for row in rows)])
         if _SWALLOWED_STEP.search(reason):
             raise parser.error("a step follows this reason in one row. End the row with \\\\.")
@@ -162,17 +179,24 @@ class _Reader:
         return FormulaParser(self.source, self.page.vocabulary, tokens, rows[-1].end)
 
     def _not_a_step(self, rows: list[Row], tokens: list[Token], after_step: bool) -> None:
-        for at, token in enumerate(tokens):
+        padded = [*tokens, *tokens[:1]]
+        words = next((at for at in range(len(tokens)) if _is_prose(padded, at)), len(tokens))
+        for at, token in enumerate(tokens[:words]):
             if token.kind in _OTHER_RELATIONS and opens_factor(tokens, at + 1):
                 raise self.source.error(token.at, f"only = can be checked, not {token.text}.")
+            if token.kind in _ARROWS and self.chains and opens_factor(tokens, at + 1):
+                raise self.source.error(token.at, "an arrow joins no two formulas. Write = for it.")
+        numeric = words == len(tokens) and any(token.text[:1].isdigit() for token in tokens[1:3])
+        if after_step and numeric and tokens[0].kind in ("*", "/", "+", "-"):
+            raise self.source.error(tokens[0].at, "this is neither a factor nor a reason.")
+        self._pass_over(tokens, 0, len(tokens))
         has_formula = any(opens_factor(tokens, at) for at in range(len(tokens)))
         if has_formula and rows[-1].reason.startswith("[") and rule_in(rows[-1].reason):
             raise self.source.error(tokens[0].at, "this line gives a rule, but has no =. Add one.")
         if opens_factor(tokens, 0):
             self.check_no_stray()
             self.waiting = rows
-            is_formula = not any(_is_prose([*tokens, tokens[0]], at) for at in range(len(tokens)))
-            self.stray = tokens[0] if after_step and is_formula else None
+            self.stray = tokens[0] if after_step and words == len(tokens) else None
         elif after_step and tokens and (tokens[0].kind in "([" or tokens[0].text.lower() == "by"):
             self._give_reason(self.source.text[tokens[0].at : rows[-1].end])
 
@@ -180,6 +204,7 @@ class _Reader:
         """A line that begins with = goes on from a formula by itself, or from the last chain."""
         if self.waiting:
             parser = self._parser(self.waiting)
+            self.skipped -= {self._line_of(token.at) for token in parser.tokens}
             self.chains.append(WorkedChain(read_side(parser, NONE, prose_follows=True), []))
             self._trailing(parser, self.waiting)
         elif not self.chains:
@@ -187,17 +212,13 @@ class _Reader:
 
     def _open(self, parser: FormulaParser, equals: int) -> None:
         """Read a left side: the formula that ends at `equals`, after any prose."""
-        tokens, first, start, depth = parser.tokens, equals, equals, 0
-        for at in reversed(range(parser.at, equals)):
-            depth -= _nesting(tokens[at])
-            after_formula = tokens[at].kind == "," and tokens[at - 1].kind != "word"
-            if depth < 0 or (not depth and (after_formula or _is_prose(tokens, at))):
-                break
-            first = at
-            if not depth and opens_factor(tokens, at):
-                start = at
+        tokens = parser.tokens
+        first, start = _left_side(tokens, parser.at, equals)
+        self._pass_over(tokens, parser.at, first)
+        self._refuse_words(tokens[parser.at], tokens[start])
         lead = " ".join([token.text for token in tokens[first:start]])
-        if start < equals and _LEAD.fullmatch(lead) and not (first == 0 and lead.isdigit()):
+        scales = (first == 0 and lead.isdigit()) or self.source.text[tokens[start].at - 1] in "-−"
+        if start < equals and _LEAD.fullmatch(lead) and not (lead and scales):
             parser.at = start
         elif first < equals:  # Something else is on the left, and the parser will say what.
             parser.at = first
@@ -212,27 +233,50 @@ class _Reader:
             at = parser.advance().at
             parser.take("=")  # ==, or an = at the end of one line and the start of the next.
             formula = read_side(parser, outer, prose_follows=True)
-            lines.append(WorkedLine(formula, None, "", bisect(self.line_starts, at)))
+            lines.append(WorkedLine(formula, None, "", self._line_of(at)))
             self._give_reason(self.page.marks.get(at, ""))
             if parser.kind() in ("(", "[") and (after := _after_bracket(parser)).kind == "=":
                 self._give_reason(self.source.text[parser.token.at : after.at])
                 parser.at = parser.tokens.index(after, parser.at)
 
-    def _further_equation(self, parser: FormulaParser) -> int | None:
-        """An equation after the chain on its line is a new claim, unless it is a reason."""
-        tokens = parser.tokens
-        equals = _equals_in(tokens, parser.at)
-        if equals is None:
-            return None
-        start = next((i for i in range(parser.at, equals) if opens_factor(tokens, i)), equals)
-        between = self.source.text[parser.token.at : tokens[start].at]
-        sentence = between.rpartition(".")[2]
-        bracketed = sum(map(_nesting, tokens[parser.at : start])) > 0
-        if start in (equals, parser.at) or bracketed or _EXPLAINS.search(sentence):
-            return None
+    def _go_on(self, parser: FormulaParser) -> bool:
+        """Move to the line's next claim, or to a step after a reason. False if there is neither."""
+        tokens, at = parser.tokens, parser.at
+        while (equals := _equals_in(tokens, at)) is not None:
+            start = _left_side(tokens, at, equals)[1]
+            between = self.source.text[parser.token.at : tokens[start].at]
+            bracketed = sum(map(_nesting, tokens[parser.at : start])) > 0
+            is_step = start == equals and opens_factor(tokens, equals + 1)
+            is_claim = at < start < equals and not _GIVES_GROUNDS.search(between[-80:])
+            if not bracketed and (is_step or is_claim):
+                break
+            at = equals + 1
+        else:
+            return False
         self._check_reason(parser)
-        self._give_reason(between if rule_in(between) else "")
-        return equals
+        self._pass_over(tokens, parser.at, start)
+        own = _NEW_CLAUSE.split(between, 1)[0]
+        self._give_reason(own if rule_in(own) else "")
+        if is_step:
+            parser.at = equals
+        else:
+            self._open(parser, equals)
+        return True
+
+    def _pass_over(self, tokens: list[Token], start: int, end: int) -> None:
+        """Note a formula among words that are not read, unless the words calculate with it."""
+        for at in (at for at in range(start, end) if opens_factor(tokens, at)):
+            self._refuse_words(tokens[start], tokens[at])
+            self.skipped.add(self._line_of(tokens[at].at))
+
+    def _refuse_words(self, first: Token, factor: Token) -> None:
+        if words := _CALCULATES.search(self.source.text[max(first.at, factor.at - 40) : factor.at]):
+            raise self.source.error(
+                factor.at, f"{words[1]!r} is not read. Join formulas with =, * or / alone."
+            )
+
+    def _line_of(self, at: int) -> int:
+        return bisect(self.line_starts, at)
 
     def _trailing(self, parser: FormulaParser, rows: list[Row]) -> str:
         """What follows the last formula, once it is clear that it is no part of it."""
@@ -243,11 +287,13 @@ class _Reader:
         if parser.token.at < last.start and opens_factor(last.tokens, last.tokens[0].kind in "*/"):
             raise parser.error("a reason stands inside a formula. Move it to the formula's end.")
         tokens, written = parser.tokens, self.source.text[parser.token.at : last.end]
+        self._pass_over(tokens, parser.at, len(tokens))
         factor = next((i for i in range(parser.at, len(tokens)) if opens_factor(tokens, i)), None)
         if factor is not None and not (rule_in(written) or _EXPLAINS.search(written)):
             before = {token.kind for token in tokens[parser.at : factor]}
             worded = any(_is_prose(tokens, at) for at in range(parser.at + 1, len(tokens) - 1))
-            if not (before & {":", "#", "%"} or ("." in before and worded) or "=" in written):
+            equates = _equals_in(tokens, parser.at) is not None
+            if not (before & {":", "#", "%"} or ("." in before and worded) or equates):
                 raise parser.error("this is neither a factor nor a reason.")
         return written
 
@@ -258,7 +304,8 @@ class _Reader:
         while tokens[at].kind in ("-", "<"):
             at += 1
         in_brackets = tokens[at].kind in CLOSERS
-        worded = _is_prose(tokens, at) or bool(rule_in(tokens[at].text))
+        stuck = tokens[at].kind == "word" and self.source.text[tokens[at].at - 1] == ")"
+        worded = (_is_prose(tokens, at) or bool(rule_in(tokens[at].text))) and not stuck
         if not (worded or (at == parser.at and tokens[at].kind in _OPENS_REASON)):
             raise parser.unexpected("a factor, = or a reason")
         if in_brackets and opens_factor(tokens, tokens.index(_after_bracket(parser), at)):
@@ -269,6 +316,20 @@ class _Reader:
             lines = self.chains[-1].lines
             reason = f"{lines[-1].reason} {reason}".strip()
             lines[-1] = lines[-1]._replace(rule=rule_in(reason), reason=reason)
+
+
+def _left_side(tokens: list[Token], earliest: int, equals: int) -> tuple[int, int]:
+    """Where the prose before an = ends, and where the first factor after it begins."""
+    first, start, depth = equals, equals, 0
+    for at in reversed(range(earliest, equals)):
+        depth -= _nesting(tokens[at])
+        after_formula = tokens[at].kind == "," and tokens[at - 1].kind != "word"
+        if depth < 0 or (not depth and (after_formula or _is_prose(tokens, at))):
+            break
+        first = at
+        if not depth and opens_factor(tokens, at):
+            start = at
+    return first, start
 
 
 def _is_prose(tokens: list[Token], at: int) -> bool:

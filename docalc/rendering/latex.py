@@ -129,8 +129,10 @@ class LaTeX(TeX):
             return _ragged("\n\n".join(entries))
         shape = "".join("l" if fits else f"p{{{share:.0f}pt}}" for share in shares)
         start = "" if fits else r"\raggedright "
+        # The braces keep the last row's end from taking a leading [ or * for its own.
         lines = [
-            " & ".join(start + c for c in row) + r" \tabularnewline" for row in (header, *rows)
+            "{}" + " & ".join(start + c for c in row) + r" \tabularnewline"
+            for row in (header, *rows)
         ]
         return "\n\n".join(
             "\n".join(

@@ -239,8 +239,12 @@ class Notation(ABC):
         return head + self.sign("(") + inside + self.sign(")")
 
     def _event(self, event: Event) -> str:
-        world = self.sign("[") + self.listed(event.world) + self.sign("]") if event.world else ""
-        return self.symbol(event.symbol, not world) + world
+        symbol, world = event
+        if not world:
+            return self.symbol(symbol)
+        value = self.sign("value=") + self.value(symbol.value) if symbol.value else ""
+        index = self.sign("[") + self.listed(world) + self.sign("]")
+        return self.symbol(symbol._replace(value=""), False) + index + value
 
     def _policy(self, policy: Policy) -> str:
         target, function = self.symbol(Symbol(policy.target), False), self.function(policy.function)

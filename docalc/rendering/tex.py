@@ -29,6 +29,7 @@ class TeX(Notation):
         " | ": r" \mid ",
         " in ": r" \text{ in } ",
         "=": " = ",
+        "value=": "{=}",
         " ~ ": r" \sim ",
         " _||_ ": r" \perp ",
         "{": r"\lbrace ",

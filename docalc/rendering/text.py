@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
@@ -25,6 +26,7 @@ from docalc_rules.separation import Separation
 _COLUMNS = 100
 _SLACK = 10  # A reason may run this far past the width rather than take a line of its own.
 _INDENT = " " * 6
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def write(document: Document) -> str:
@@ -32,8 +34,13 @@ def write(document: Document) -> str:
     return "\n\n".join(filter(None, map(writer.block, document.blocks)))
 
 
+def _printable(cell: str) -> str:
+    """A line break or an escape code in a label must not reshape the table."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], cell)
+
+
 class Text(Notation):
-    signs: ClassVar = {"big(": "(", "big)": ")"}
+    signs: ClassVar = {"big(": "(", "big)": ")", "value=": "="}
 
     @property
     def width(self) -> int:
@@ -41,11 +48,11 @@ class Text(Notation):
 
     def spell(self, symbol: Symbol, name: str, hat: bool) -> str:
         spelled = str(Symbol(name, symbol.primes))
-        value = f"={self.value(symbol.value)}" if symbol.value else ""
+        value = str(symbol).removeprefix(str(symbol._replace(value="")))
         return (f"hat({spelled})" if hat else spelled) + value
 
     def value(self, value: str) -> str:
-        return str(Symbol("X", value=value)).removeprefix("X=")
+        return str(Symbol("", value=value)).partition("=")[2]
 
     def function(self, name: str) -> str:
         return name
@@ -142,7 +149,7 @@ class Text(Notation):
 
     def _table(self, table: Table) -> str:
         cells = ([c if isinstance(c, str) else self.inline(c) for c in row] for row in table.rows)
-        rows = [list(table.header), *cells]
+        rows = [list(map(_printable, row)) for row in (table.header, *cells)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         rows.insert(1, ["-" * width for width in widths])
         return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)

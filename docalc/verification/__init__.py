@@ -11,7 +11,7 @@ from docalc.queries import Counterfactual, Formula, PolicyEffect
 from docalc.reading import read_data, read_graph, working_graph
 from docalc.reading.problems import with_defaults
 from docalc.reading.source import too_large
-from docalc.reading.worked import WorkedChain, read_worked
+from docalc.reading.worked import Work, WorkedChain, read_worked
 from docalc.verification.findings import MarkedChain, Reduction
 from docalc.verification.marking import Marker, formulas_of
 from docalc.verification.report import Verification
@@ -34,7 +34,7 @@ def verify(
     diagram = read_graph(graph)
     if claim is None:
         raise InputError("claim: there is none. Give one, such as P(Y | do(X)) = P(Y | X).")
-    chains, about_twin = _read(claim, diagram)
+    (chains, skipped), about_twin = _read(claim, diagram)
     sources = read_data(diagram, data)
     formulas = [formula for chain in chains for formula in formulas_of(chain)]
     if len(formulas) - len(chains) > limits.PROOF_STEPS:
@@ -66,23 +66,23 @@ def verify(
     for number, chain in about_twin.items():
         marked.insert(number, chain)
     return Verification(
-        diagram, working, sources, marked, conclusion, tuple(proof), missing, reductions
+        diagram, working, sources, marked, conclusion, tuple(proof), missing, reductions, skipped
     )
 
 
-def _read(text: str, diagram: Diagram) -> tuple[list[WorkedChain], dict[int, MarkedChain]]:
+def _read(text: str, diagram: Diagram) -> tuple[Work, dict[int, MarkedChain]]:
     """The chains about the diagram and, by their places, those about a copy of a node."""
     if not (isinstance(text, str) and (twin := declared_twin(text, diagram))):
         return read_worked(text, diagram), {}
     extended = with_twin(diagram, twin)
-    chains = read_worked(text, extended)
+    chains, skipped = read_worked(text, extended)
     marked = mark_twin_chains(extended, twin, chains)
     if len(marked) == len(chains):
         raise InputError(
             f"claim: every equation is about the copy {twin.copy}. "
             "State also what they are to prove, such as P(Y[X] | X') = P(Y | X)."
         )
-    return [chain for number, chain in enumerate(chains) if number not in marked], marked
+    return Work([c for number, c in enumerate(chains) if number not in marked], skipped), marked
 
 
 def _conclusion(chains: Sequence[WorkedChain], uses: Sequence[set[int]]) -> int:

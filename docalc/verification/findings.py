@@ -26,7 +26,7 @@ Mark = Literal["follows", "other rule", "several steps", "false", "undecided"]
 class Refutation(NamedTuple):
     """The two sides' values in `model`, where each variable has the state numbered in `at`.
 
-    `policies` has, for each target of a plan, a distribution for each state of its inputs.
+    `policies` has, for each policy of a plan, a distribution for each state of its inputs.
     """
 
     model: Model

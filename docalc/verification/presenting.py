@@ -32,9 +32,13 @@ _LISTED = 5
 
 def present(result: Verification, style: Style) -> list[Block]:
     line, *more = result.lines
-    if more or line.written.rule:
-        return list(_derivation(result, style))
-    return list(_claim(result, line, style))
+    worked = more or line.written.rule
+    blocks = list(_derivation(result, style) if worked else _claim(result, line, style))
+    if result.skipped:
+        lines = f"line{'s' * (len(result.skipped) > 1)} {', '.join(map(str, result.skipped))}"
+        note = f"Not checked: formulas that stand in prose or in a reason, on {lines}."
+        blocks.append(Paragraph([note]))
+    return blocks
 
 
 def _claim(result: Verification, line: MarkedLine, style: Style) -> Iterator[Block]:
@@ -207,9 +211,9 @@ def _counterexample(line: MarkedLine, refutation: Refutation) -> Iterator[Block]
         parts.append(" " + CONVENTION)
     yield Paragraph(parts)
     yield from replace(model, nodes=varying).present()
-    for target, table in policies.items():
+    for policy, table in policies.items():
         rows = [[", ".join(map(str, cells)) for cells in entry] for entry in table.items()]
-        yield Table(["States of the policy's inputs", f"Chances of the states of {target}"], rows)
+        yield Table(["States of the policy's inputs", f"Chances under {policy}"], rows)
 
 
 def _separated(items: Sequence[Inline]) -> list[Inline]:

@@ -25,7 +25,7 @@ class Verification(Result):
 
     `conclusion` is the chain that the others serve. `proof` holds all that the kernel replayed,
     and ends in the conclusion if that is true. `missing` then lists the terms of its right side
-    that the data do not give.
+    that the data do not give. `skipped` numbers the lines with a formula that was not read.
     """
 
     diagram: Diagram
@@ -36,6 +36,7 @@ class Verification(Result):
     proof: Proof
     missing: Sequence[Term] | None
     reductions: Mapping[Formula, Reduction]
+    skipped: Sequence[int]
 
     def __post_init__(self) -> None:
         marks = {line.mark for line in self.lines}
@@ -74,6 +75,8 @@ class Verification(Result):
         }
         if self.missing:
             fields["unavailable"] = [str(term) for term in self.missing]
+        if self.skipped:
+            fields["skipped_lines"] = [*self.skipped]
         if self.reductions:
             fields["reductions"] = [
                 {"formula": str(formula), "equals": str(expression), "by": basis}
@@ -122,8 +125,8 @@ def _fault_fields(line: MarkedLine) -> dict[str, Any]:
 
 def _counterexample(refutation: Refutation) -> dict[str, Any]:
     policies = {
-        target: [{"inputs": inputs, "row": list(map(str, row))} for inputs, row in table.items()]
-        for target, table in refutation.policies.items()
+        policy: [{"inputs": inputs, "row": list(map(str, row))} for inputs, row in table.items()]
+        for policy, table in refutation.policies.items()
     }
     return ({"policies": policies} if policies else {}) | {
         "models": [refutation.model.to_list()],

@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from docalc.answers.solving import Options
 from docalc.counterfactuals import answer
 from docalc.counterfactuals.evaluation import Difference, find_difference
-from docalc.counterfactuals.reduction import filled, stated
+from docalc.counterfactuals.reduction import filled
 from docalc.counterfactuals.results import Reduced, Treated
 from docalc.diagram import Diagram
 from docalc.models import TooLarge
 from docalc.problem import Problem
-from docalc.queries import Formula, Query, mentioned
+from docalc.queries import Formula, Query, free_symbols, mentioned
 from docalc.reading import working_graph
 from docalc.verification.findings import Reduction, Refutation
 from docalc.verification.shrinking import shrink
@@ -41,7 +41,7 @@ def _reduce(diagram: Diagram, query: Query) -> Reduction | None:
     if isinstance(solved, Reduced) and (formula := solved.reduction.formula) is not None:
         effects = [part for part in solved.reduction.parts if isinstance(part, Term)]
         if effects == solved.reduction.parts:
-            formula = filled(formula, {effect: effect for effect in effects}, stated(query))
+            formula = filled(formula, {effect: effect for effect in effects}, free_symbols(query))
             return Reduction(formula, basis, None) if isinstance(formula, Expression) else None
     return None
 

@@ -16,8 +16,8 @@ _BARE_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _BARE_VALUE = re.compile(r"-?[0-9]+(\.[0-9]+)?|[A-Za-z][A-Za-z0-9_]*'*")
 
 
-def _quoted(text: str, bare: re.Pattern[str] = _BARE_NAME) -> str:
-    if bare.fullmatch(text):
+def _quoted(text: str, bare: re.Pattern[str] | None = _BARE_NAME) -> str:
+    if bare and bare.fullmatch(text):
         return text
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
@@ -31,7 +31,9 @@ class Symbol(NamedTuple):
 
     def __str__(self) -> str:
         text = _quoted(self.name) + "'" * self.primes
-        return f"{text}={_quoted(self.value, _BARE_VALUE)}" if self.value else text
+        # Without quotes, Drug=drug is how people write the variable.
+        bare = None if self.value.rstrip("'").lower() == self.name.lower() else _BARE_VALUE
+        return f"{text}={_quoted(self.value, bare)}" if self.value else text
 
 
 Symbols = frozenset[Symbol]
