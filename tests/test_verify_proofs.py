@@ -265,3 +265,8 @@ def test_two_policies_for_one_action_are_told_apart(other):
     claim = f"P(Y | do(X=g(C))) = P(Y | do(X={other}))"
     result = docalc.verify("{C D} -> X -> Y; {C D} -> Y", claim)
     assert (result.verdict, docalc.check(result.to_json()).verdict) == ("refuted", "valid")
+
+
+def test_a_countermodel_has_every_value_that_the_claim_names():
+    result = docalc.verify("C -> A -> B", "P(B | A=high) P(C) = P(B | do(A))")
+    assert (result.verdict, docalc.check(result.to_json()).verdict) == ("refuted", "valid")

@@ -60,7 +60,7 @@ def _in_fractions(graph: Graph, left: Expression, right: Expression) -> Refutati
     constants = sorted((mentioned(left) | mentioned(right)).difference(kept))
     fixed = [Node(name, (), [[Fraction(1)]]) for name in constants]
     choices = _CHOICES if len(kept) <= _READABLE else 1
-    for models in _models(graph, sides):
+    for models in _models(graph, [left, right]):
         try:
             differences = ((model, difference(model, sides[0], sides[1])) for model in models)
             found = list(islice(((model, d) for model, d in differences if d), choices))
