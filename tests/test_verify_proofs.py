@@ -270,3 +270,10 @@ def test_two_policies_for_one_action_are_told_apart(other):
 def test_a_countermodel_has_every_value_that_the_claim_names():
     result = docalc.verify("C -> A -> B", "P(B | A=high) P(C) = P(B | do(A))")
     assert (result.verdict, docalc.check(result.to_json()).verdict) == ("refuted", "valid")
+
+
+def test_sums_that_lead_back_to_themselves_end():
+    graph = "E -> A; E -> D; A -> C -> D -> B; C -> B; C <-> B"
+    below = "(sum_{B} P(C | B, E) / P(B | E))"
+    above = "(sum_{B} P(B | E) sum_{D} P(C | B, D, E) / P(D | B, E))"
+    assert docalc.verify(graph, f"sum_{{C}} P(A | E) {above} / {below} = P(A)").verdict == "refuted"

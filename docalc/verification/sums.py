@@ -39,6 +39,7 @@ class Folder:
         self.products = products
         self.lemmas: dict[Hashable, Trail] = {}
         self._folded: dict[tuple[Expression, Term | None], Trail] = {}
+        self._turning: set[Hashable] = set()
         self._uses: Counter[Hashable] = Counter()
         waiting = list(sides)
         while waiting:
@@ -190,6 +191,15 @@ class Folder:
 
     def _in_turn(self, total: Sum, outer: Symbols) -> Trail:
         """Sum first over what no dividing sum depends on, as the two may then cancel."""
+        key = _pattern(total)
+        if key in self._turning:  # The last turn led back here.
+            return Trail(total)
+        self._turning.add(key)
+        trail = self._turn(total, outer)
+        self._turning.remove(key)
+        return trail
+
+    def _turn(self, total: Sum, outer: Symbols) -> Trail:
         first = self._eliminate(Sum(total.bound - outer, total.body))
         if len(parts(first.end).divisors) >= len(parts(total.body).divisors):
             return Trail(total)
