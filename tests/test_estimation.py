@@ -290,3 +290,23 @@ def test_labels_keep_to_their_cells():
     result = estimate("X -> Y", "P(Y | do(X))", table)
     assert "b\\n| c" in str(result)
     assert not re.search(r"tabularnewline\s*[*[]", result.to_latex())
+
+
+def test_a_column_for_a_population_keeps_the_populations_apart(saved):
+    table = saved("S,X,Y,n\n0,1,1,90\n0,1,0,10\n1,1,1,10\n1,1,0,90\n")
+    graph = "X -> Y; S [population]; S -> Y"
+    assert estimate(graph, "P*(Y=1 | do(X=1))", {"P(X, Y | S)": table}).value() == 0.1
+    assert estimate(graph, "P(Y=1 | do(X=1))", table).value() == 0.9
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("X,Y,year,ill\n1,0,2020,10\n1,1,2020,90\n1,0,2021,15\n1,1,2021,85\n", "weighs the rows"),
+        ("X,Y,count\n1,0,10\n1,1,90\n1,All,100\n", "looks like a total"),
+        ("X,Y\n1,1\n1,0\n1,None\n", "is missing"),
+    ],
+)
+def test_rows_that_are_no_records_are_not_counted_as_such(saved, text, message):
+    with pytest.raises(InputError, match=message):
+        estimate("X -> Y", "P(Y=1 | do(X=1))", saved(text))

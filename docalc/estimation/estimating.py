@@ -29,7 +29,7 @@ def run(graph: object, query: str | None, data: object, settings: Settings) -> E
             f"query: {problem.query} has no number until its plan is spelled out. "
             "Estimate the conditional effects in its estimand, and weigh them by the plan."
         )
-    diagram, nodes = problem.diagram, problem.diagram.graph.names
+    diagram, nodes = problem.diagram, _columns(problem.diagram)
     if isinstance(data, Mapping):
         sheets = _sheets(diagram, data)
         answer = derive(graph, query, given)
@@ -51,7 +51,13 @@ def run(graph: object, query: str | None, data: object, settings: Settings) -> E
     samples: dict[Term, Sample] = {}
     for source in dict.fromkeys(sources.values()):
         needed = names(s for term in sources if sources[term] == source for s in term.symbols)
-        samples[source] = read_sample(sheets[source], source, needed, nodes, settings)
+        given_values = {symbol.name: symbol.value for symbol in source.given}
+        populations = {
+            name: given_values.get(markers[0], "0")
+            for name, markers in diagram.populations.items()
+            if markers
+        }
+        samples[source] = read_sample(sheets[source], source, needed, nodes, populations, settings)
     try:
         taken = {term: samples[source] for term, source in sources.items()}
         return Calculation(answer, answer.estimand, taken).estimate(settings)
@@ -60,6 +66,10 @@ def run(graph: object, query: str | None, data: object, settings: Settings) -> E
             f"data: the estimand needs {error}, which is too many. Every value of a column is a "
             "category: put numbers into a few bins, or fix values in the query, as in X=1."
         ) from None
+
+
+def _columns(diagram: Diagram) -> list[str]:
+    return [*diagram.graph.names, *diagram.populations]
 
 
 def _sheets(diagram: Diagram, data: Mapping[str, object]) -> dict[Term, Sheet]:
@@ -73,7 +83,7 @@ def _sheets(diagram: Diagram, data: Mapping[str, object]) -> dict[Term, Sheet]:
                 f"data: {term} fixes the outcome {fixed[0]}, but a table must have all its "
                 "values. Drop the value here, and give a row for each."
             )
-        sheets[term] = read_sheet(table, diagram.graph.names, f"the table of {term}")
+        sheets[term] = read_sheet(table, _columns(diagram), f"the table of {term}")
     return sheets
 
 

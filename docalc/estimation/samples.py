@@ -15,9 +15,11 @@ from docalc.estimation.sheets import Column, Sheet
 from docalc.estimation.weights import read_weights, weight_column
 from docalc.models.tables import Array
 from docalc.reading.source import shown, suggestion
-from docalc_rules.expressions import Symbol, Term, listed, names
+from docalc_rules.expressions import Symbol, Term, names
 
 _MISSING = {"na", "n/a", "#n/a", "nan", "null", "<na>", "?", ".", "-", "--", "–", "—"}
+_MISSING_NUMBERS = {"none", "missing", "unknown", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
+_MARGINS = {"all", "total", "sum", "grand total"}
 _NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?")
 _ROUNDING = 0.02  # How far from 1 a printed table of probabilities may add up.
 _LITERAL = "take labels at face value (--literal)"
@@ -57,16 +59,22 @@ def _meaning(label: str) -> float | str:
 
 
 def read_sample(
-    sheet: Sheet, term: Term, needed: Collection[str], nodes: Sequence[str], settings: Settings
+    sheet: Sheet,
+    term: Term,
+    needed: Collection[str],
+    nodes: Sequence[str],
+    populations: Mapping[str, str],
+    settings: Settings,
 ) -> Sample:
-    """`needed` are the variables of `term` that the estimand takes from this table."""
+    """`needed` are the variables of `term` that the estimand takes from this table.
+
+    `populations` has the label of the term's own rows, should a population have a column.
+    """
     whole = sheet
     fixed = {s.name: s.value for s in term.do | term.given if s.value}
-    for name in sorted(fixed.keys() & sheet.header):
-        column = sheet.column(name)
-        if not settings.literal:
-            _check_labels(sheet, name, column)
-        sheet = sheet.only(column.holds([fixed[name], *_gaps(column, settings)]))
+    for name, value in sorted({**populations, **fixed}.items()):
+        if name in sheet.header:
+            sheet = _rows_with(sheet, Symbol(name, 0, value), name in needed, settings)
     present = [name for name in sorted(needed) if name in sheet.header or name not in fixed]
     if absent := [name for name in present if name not in sheet.header]:
         raise no_column(sheet, absent[0], nodes)
@@ -76,14 +84,19 @@ def read_sample(
         sheet = sheet.only(~gaps)
         columns = {name: sheet.column(name) for name in present}
     if not len(sheet.frame):
-        which = f" with {listed(Symbol(n, 0, v) for n, v in fixed.items())}" if fixed else ""
-        raise InputError(f"{sheet.place}: there is no complete row{which}. Check the table.")
+        raise InputError(f"{sheet.place}: there is no complete row. Check the table.")
+    weighed_by = weight_column(whole, nodes, settings.count)
     if not settings.literal:
         for name, column in columns.items():
             _check_labels(sheet, name, column)
+            margins = [label for label in column.labels if label.casefold() in _MARGINS]
+            if margins and weighed_by:
+                raise InputError(
+                    f"{sheet.at(column.holds(margins))}: {shown(margins[0])} looks like a total of "
+                    f"other rows. Delete such rows, or {_LITERAL}."
+                )
     for name in sorted(fixed.keys() - columns.keys()):
         columns[name] = Column([fixed[name]], np.zeros(len(sheet.frame), np.uint8))
-    weighed_by = weight_column(whole, nodes, settings.count)
     weights = read_weights(sheet, weighed_by) if weighed_by else None
     kind: Literal["records", "counts", "probabilities"] = "records"
     if weights is not None:
@@ -94,6 +107,23 @@ def read_sample(
     return Sample(term, sheet.place, kind, columns, totals, dropped)
 
 
+def _rows_with(sheet: Sheet, fixed: Symbol, keep_gaps: bool, settings: Settings) -> Sheet:
+    """Gaps that are kept are reported, or counted, with those of the other columns."""
+    column = sheet.column(fixed.name)
+    if not settings.literal:
+        _check_labels(sheet, fixed.name, column)
+    if fixed.value not in column.labels:
+        raise no_row(sheet.place, fixed, column.labels)
+    if not keep_gaps:
+        _missing(sheet, {fixed.name: column}, settings)
+    return sheet.only(column.holds([fixed.value, *_gaps(column, settings) * keep_gaps]))
+
+
+def no_row(place: str, fixed: Symbol, labels: Sequence[str]) -> InputError:
+    seen = ", ".join(map(shown, labels[:10])) + ", ..." * (len(labels) > 10)
+    return InputError(f"{place}: no row has {fixed}. The values are {seen}.")
+
+
 def no_column(sheet: Sheet, name: str, nodes: Sequence[str]) -> InputError:
     others = [column for column in sheet.header if column not in nodes]
     mend = suggestion(name, others, "Add the column.")
@@ -102,6 +132,9 @@ def no_column(sheet: Sheet, name: str, nodes: Sequence[str]) -> InputError:
 
 def _gaps(column: Column, settings: Settings) -> list[str]:
     marks = set() if settings.literal else _MISSING
+    words = {label.casefold() for label in column.labels if label and not _NUMBER.fullmatch(label)}
+    if marks and len(words) < len(column.labels) and words <= marks | _MISSING_NUMBERS:
+        marks = words
     return [label for label in column.labels if not label or label.casefold() in marks]
 
 

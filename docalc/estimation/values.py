@@ -13,13 +13,12 @@ from docalc.errors import InputError
 from docalc.estimation.bootstrap import resampler
 from docalc.estimation.frequencies import RESAMPLE, Frequencies, OnData, Tally
 from docalc.estimation.result import Estimate, Row
-from docalc.estimation.samples import Sample, in_order
+from docalc.estimation.samples import Sample, in_order, no_row
 from docalc.estimation.settings import Settings
 from docalc.estimation.strata import Emptiness
 from docalc.models import TooLarge
 from docalc.models.tables import Array, Table, table_shape
 from docalc.queries import Counterfactual
-from docalc.reading.source import shown
 from docalc_rules.expressions import (
     Expression,
     Product,
@@ -54,8 +53,7 @@ class Calculation:
         symbols = (*sorted(term.do | term.given), *sorted(term.outcome))
         for symbol in symbols:
             if symbol.value and symbol.value not in (labels := self.labels[symbol.name]):
-                seen = ", ".join(map(shown, labels[:10])) + ", ..." * (len(labels) > 10)
-                raise InputError(f"{sample.place}: no row has {symbol}. The values are {seen}.")
+                raise no_row(sample.place, symbol, labels)
         shape = tuple(table_shape(symbols, self.labels, limits.TABLE_CELLS))
         return Tally(sample, symbols, len(term.outcome), shape, sample.cells(symbols, self.labels))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from fractions import Fraction
+from math import prod
 
 import numpy as np
 import pandas as pd
@@ -45,12 +46,19 @@ def weight_column(sheet: Sheet, nodes: Sequence[str], count: str | bool | None) 
 
 def _is_tabulated(sheet: Sheet, nodes: Sequence[str]) -> bool:
     """Is there one row for each combination of the nodes, and of other columns of categories?"""
-    keys = [sheet.column(name).codes for name in dict.fromkeys(sheet.header) if name in nodes]
-    for place, name in enumerate(sheet.header):
-        if name not in nodes:
-            codes, labels = pd.factorize(sheet.frame.iloc[:, place].map(str))
-            if len(labels) < len(codes) and all(_number(label) is None for label in labels):
-                keys.append(codes)
+    measured = [sheet.column(name) for name in dict.fromkeys(sheet.header) if name in nodes]
+    keys, cells = [column.codes for column in measured], prod(len(c.labels) for c in measured)
+    others = (
+        pd.factorize(sheet.frame.iloc[:, place].map(str))
+        for place, name in enumerate(sheet.header)
+        if name not in nodes and name.casefold() not in _USUAL
+    )
+    for codes, labels in sorted(others, key=lambda column: len(column[1])):
+        # Numbers are categories, such as years, if the rows fill much of the grid that they make.
+        worded = all(_number(label) is None for label in labels)
+        if len(labels) < len(codes) and (worded or cells * len(labels) <= 2 * len(codes)):
+            keys.append(codes)
+            cells *= len(labels)
     return not pd.DataFrame(dict(enumerate(keys))).duplicated().any()
 
 
