@@ -256,3 +256,16 @@ def test_the_full_parser_agrees_with_the_quick_one(draw):
 def test_subscripts_do_not_cut_a_path():
     assert str(read_graph(r"X \to M_{1} \to Y")) == "X -> M_1; M_1 -> Y"
     assert str(read_graph("digraph { X [label=<X<SUB>1</SUB>>]; X -> Y }")) == "X -> Y"
+
+
+def test_plain_words_for_confounding_are_honoured():
+    graph = nx.DiGraph(["UX"])
+    graph.add_edge("X", "Y", edge_type="bidirected")
+    graph.add_node("V", type="latent")
+    graph.latents = {"U"}
+    assert str(read_graph(graph)) == "U [latent]; V [latent]; U -> X; X <-> Y"
+    assert str(read_graph('digraph { X -> Y [label="<->"] }')) == "X <-> Y"
+
+
+def test_v_is_all_the_other_variables():
+    assert str(read_problem("Z -> X -> Y", "P(Y)", "P(v | do(z))").data[0]) == "P(X, Y | do(Z))"

@@ -82,7 +82,7 @@ def test_a_reason_hides_no_later_claim(joint):
 def test_a_reason_goes_to_its_own_step():
     found = chains(f"{LEFT} = {FIRST} by total probability = P(y|x), and by rule 3, P(y) = P(y|x)")
     assert found[0] == [LEFT, (FIRST, "probability"), ("P(Y | X)", None)]
-    assert found[1:] == [["P(Y)", ("P(Y | X)", None)]]
+    assert found[1:] == [["P(Y)", ("P(Y | X)", "rule 3")]]
 
 
 def test_eqnarray_goes_on_after_two_ampersands():
@@ -178,3 +178,36 @@ def test_reasons(reason, rule):
 def test_refusals(text, message):
     with pytest.raises(InputError, match=message):
         read_worked(text, GRAPH)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{LEFT} = {FIRST}\n- P(z) is the marginal of Z",
+        f"> {LEFT}\n> = {FIRST}",
+        rf"{{\displaystyle {LEFT} = {FIRST}}}",
+        rf"(Y \perp X \mid Z)_{{G_{{\underline X}}}} \implies {LEFT} = {FIRST}",
+        rf"{LEFT} = {FIRST} \quad \forall x, y",
+        f"{LEFT} = {FIRST}, provided P(x|z) > 0",
+        f"(a) {LEFT} = {LEFT}\n(b) = {FIRST}",
+        f"{LEFT} = {FIRST}  [Z blocks the back-door path]",
+    ],
+)
+def test_what_surrounds_a_step_is_no_part_of_it(text):
+    (chain,) = chains(text)
+    assert (chain[0], chain[-1]) == (LEFT, (FIRST, None))
+
+
+def test_a_rule_may_come_before_its_equation():
+    found = chains("By rule 3, P(x|do(z)) = P(x). By rule 2, P(z|do(x)) = P(z|x).")
+    assert [chain[1][1] for chain in found] == ["rule 3", "rule 2"]
+
+
+def test_a_step_joined_by_words_is_not_lost():
+    with pytest.raises(InputError, match="joined to nothing"):
+        chains(f"{LEFT} = {FIRST}\nwhich simplifies to\nP(Y | X)")
+
+
+def test_a_side_remark_is_not_the_conclusion():
+    result = verify(GRAPH, f"{LEFT} = {FIRST}\nsince sum_x P(x|z) = 1.")
+    assert (str(result.claim[0]), result.identification) == (LEFT, False)

@@ -199,3 +199,8 @@ def test_many_float_costs():
     graph = "; ".join(["X -> Y; X <-> Y", *(f"{z} -> X; {z} <-> Y" for z in names)])
     costs = {f"{z} <-> Y": draw.random() for z in names}
     assert docalc.repair(graph, "P(Y | do(X))", costs=costs).confounders == ["X <-> Y"]
+
+
+def test_a_repair_says_where_its_data_must_come_from():
+    found = docalc.repair("X -> Y; S [population]; S -> Y", "P*(Y | do(X))")
+    assert "The new data are P(X, Y | S_Y=1)" in str(found)

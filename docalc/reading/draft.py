@@ -26,6 +26,8 @@ ROLES = {
     "population": "population",
 }
 _YES, _NO = ("true", "yes", "1", "1.0"), ("false", "no", "0", "0.0")
+_KIND_KEYS = ("type", "edge_type", "kind", "label")
+_BIDIRECTED, _LATENT = ("bidirected", "<->", "↔"), ("latent", "unobserved", "hidden")
 _BROKEN = re.compile("dashed|dotted")
 _DOWHY_LATENT = "Unobserved Confounders"
 
@@ -60,7 +62,9 @@ class Draft:
                 self._place(name, value)
             elif word in ("observed", "latent", "unobserved") and answer not in _YES + _NO:
                 raise InputError(f"{key}={shown(str(value))} on {shown(name)} must be yes or no.")
-            elif word == "observed" and answer in _NO:
+            elif (word == "observed" and answer in _NO) or (
+                word.endswith(("type", "kind")) and answer in _LATENT
+            ):
                 self.mark(name, "latent")
             # A short key with a value, such as s=1, is more likely someone's own attribute.
             elif word in ROLES and answer in _YES and (value is True or len(word) > 1):
@@ -69,8 +73,10 @@ class Draft:
     def add_edge(self, tail: str, head: str, arrow: str, attributes: Attributes) -> None:
         """`arrow` is one of ->, <-, <-> and --."""
         # causaleffect writes a confounder as two opposite edges, each described as U.
-        if str(attributes.get("description")) == "U" or (
-            str(attributes.get("bidirected")).lower() in _YES
+        if attributes and (
+            str(attributes.get("description")) == "U"
+            or str(attributes.get("bidirected")).lower() in _YES
+            or any(str(attributes.get(key)).lower() in _BIDIRECTED for key in _KIND_KEYS)
         ):
             arrow = "<->"
         elif arrow == "->":

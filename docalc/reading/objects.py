@@ -18,6 +18,8 @@ def read_object(graph: Any, place: str) -> Diagram:
         if hasattr(graph, "is_multigraph"):  # So networkx is not imported only to ask.
             arrow = "->" if graph.is_directed() else "--"
             fill(draft, graph.nodes(data=True), graph.edges(data=True), arrow)
+            for name in draft.names.keys() & map(str, getattr(graph, "latents", ())):  # pgmpy's
+                draft.mark(name, "latent")
         elif isinstance(graph, list | tuple | set | frozenset):
             edges = [_edge(edge) for edge in graph]
             fill(draft, [(end, {}) for edge in edges for end in edge[:2]], edges, "->")

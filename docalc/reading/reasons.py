@@ -17,7 +17,7 @@ _PHRASES = {
     "rule 1": r"(?:insert|delet|ignor)\w* (?:of |an )?observation",
     "rule 2": r"action\W+observation|observation\W+action",
     "rule 3": r"(?:insert|delet|ignor)\w* (?:of |an )?(?:action|intervention)",
-    "back-door": r"back\W?door",
+    "back-door": r"back\W?door(?!\W+paths?\b)",
     "front-door": r"front\W?door",
     "substitute": r"substitut|\blemma\b",
     "consistency": r"consistency",

@@ -23,6 +23,7 @@ _NOT_MATHS = re.compile(
 _LATEX = re.compile(r"\\[a-zA-Z[(]")
 _COMMENT = re.compile(r"(?<![\\\d])%.*")  # Outside LaTeX's own files, 95% is just that.
 _COMMENT_LINE = re.compile(r"^[^\S\n]*+%.*", re.MULTILINE)
+_QUOTE_MARK = re.compile(r"^ {0,3}+(?:> ?)++", re.MULTILINE)  # Markdown's.
 _DISPLAY = re.compile(
     rf"""{_QUOTED} | \\[\\$"]
       | \\begin\{{({_MATHS}\*?)\}}(?:\{{[lcr\d ]+\}})?(?P<a>.*?)(?:\\end\{{\1\}}|\Z)
@@ -70,7 +71,7 @@ class Page:
         self.vocabulary = vocabulary
         source = without_definitions(source, vocabulary).without(_NOT_MATHS)
         is_latex = _LATEX.search(source.text) and '"' not in source.text
-        self.source = source.without(_COMMENT if is_latex else _COMMENT_LINE)
+        self.source = source.without(_COMMENT if is_latex else _COMMENT_LINE).without(_QUOTE_MARK)
         self.marks: dict[int, str] = {}  # What \overset wrote over the = at a place.
         self._learn_sets()
         self._lift_marks()

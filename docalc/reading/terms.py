@@ -26,7 +26,8 @@ class TermParser(SymbolParser):
         if self.kind() not in CLOSERS:
             raise self.unexpected("'('")
         closer = CLOSERS[self.advance().kind]
-        outcome = (self.kind(1) == ")" and self.everything()) or self.mentions()
+        everything = self.everything() if self.kind(1) in (")", "|") else []
+        outcome = everything or self.mentions()
         while self.take(","):
             if self.is_call("do") and not self.knows_name():
                 raise self.error("an action must stand after the bar.")
@@ -43,6 +44,9 @@ class TermParser(SymbolParser):
                 for mention in self.mentions():
                     (acted if after_double_bar or mention.acted else given).append(mention)
         self.expect(closer)
+        if everything:  # P(v | do(z)) is about all the other variables.
+            taken = names(mention.event.symbol for mention in acted + given)
+            outcome = [mention for mention in outcome if mention.event.symbol.name not in taken]
         if hatted := [mention for mention in outcome if mention.acted]:
             raise self.error("an action must stand after the bar.", hatted[0].token)
         if not outcome:

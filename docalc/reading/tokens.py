@@ -71,7 +71,7 @@ _TOKEN = re.compile(
           | (?P<font>\\(?:"""
     + _FONTS
     + r"""|operatorname\*?|mbox|boxed|underbrace|overbrace|textcolor\{\w++\})(?![a-zA-Z])\s*+\{?)
-          | (?P<switch>\{(?=\s*+\\(?:color|rm|it|bf|cal)(?![a-zA-Z])))
+          | (?P<switch>\{(?=\s*+\\(?:color|rm|it|bf|cal|displaystyle)(?![a-zA-Z])))
           | (?P<command>\\[a-zA-Z]++|\\[{}|_"])
           | (?P<sign>\|\||[:!]=|==?>|\S)
           | \Z )""",

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from bisect import bisect
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from docalc import limits
@@ -15,10 +14,20 @@ from docalc.reading.formulas import read_side
 from docalc.reading.reasons import rule_in, tidied
 from docalc.reading.rows import Page, Row
 from docalc.reading.source import source_of
+from docalc.reading.statements import (
+    ARROWS,
+    equals_in,
+    first_word,
+    is_prose,
+    left_side,
+    nesting,
+    statements,
+)
 from docalc.reading.symbols import CLOSERS
 from docalc.reading.syntax import FormulaParser, opens_factor
 from docalc.reading.tokens import Token
 from docalc.reading.vocabulary import Vocabulary
+from docalc_rules.docalculus import RULES
 from docalc_rules.expressions import NONE
 
 _OTHER_RELATIONS = {*"≠≈∝≤≥<", "\\approx", "\\propto", "\\leq", "\\geq", "\\le", "\\ge"}
@@ -30,19 +39,22 @@ _LEAD = re.compile(
     r"(?:[⇒∴→⟹⇔]|=?=>|\\(?:[A-Za-z]*arrow|implies|iff|to|therefore|item|bullet|noindent|par))?"
 )
 _EXPLAINS = re.compile(
-    r"\b(?:by|since|because|using|as|from|where|with|of|to|for)\b", re.IGNORECASE
+    r"\b(?:by|since|because|using|as|from|where|with|of|to|for|provided|assuming|if|when)\b",
+    re.IGNORECASE,
 )
 _GIVES_GROUNDS = re.compile(
     r"(?:\b(?:by|since|because|using|as|from|with|for)|\brule\W*\w+\W*:)[\s$(){}\\]*\Z", re.I
 )
-_NEW_CLAUSE = re.compile(r",\s*and\b|\b(?:so|hence|thus|therefore)\b", re.IGNORECASE)
+_NEW_CLAUSE = re.compile(
+    r"(?s:.*)(?:\.\s|,\s*and\b|\b(?:so|hence|thus|therefore)\b)", re.IGNORECASE
+)
 _CALCULATES = re.compile(
-    r"\b((?:which|this|that|it) (?:equals|is equal to)|(?:divided|multiplied) by"
-    r"|times|plus|minus|log|ln|exp)[\s$(){}\\]*\Z",
+    r"\b((?:which|this|that|it) (?:equals|becomes|(?:is equal|simplifies|reduces) to)"
+    r"|(?:divided|multiplied) by|times|plus|minus|log|ln|exp)[\s$(){}:\\]*\Z",
     re.IGNORECASE,
 )
-_ARROWS = {*"⇒→⟹⟶⇔>", "\\Rightarrow", "\\rightarrow", "\\implies", "\\to", "\\iff"}
 _OPENS_REASON = {*CLOSERS, *",;:.?#%—←∵|", "\\because", "\\leftarrow", "\\square", "∎", "✓"}
+_OPENS_REASON |= {"∀", "\\forall", "\\blacksquare", "\\qed", "\\qedhere"}
 
 
 class WorkedLine(NamedTuple):
@@ -70,65 +82,18 @@ def read_worked(text: str, diagram: Diagram, place: str = "claim") -> Work:
     """Every chain `left = ... = ...` in the text. Prose is skipped, but no equation in it."""
     page = Page(source_of(text, place, limits.FORMULA_CHARACTERS), Vocabulary(diagram))
     reader = _Reader(page)
-    for rows in _statements(page):
+    for rows in statements(page):
         reader.read(rows)
     reader.check_no_stray()
     if not reader.chains:
         raise InputError(
             f"{place}: there is no equation. Write one such as P(Y | do(X)) = P(Y | X)."
         )
+    for number, rule in reader.announced.items():
+        first, *rest = lines = reader.chains[number].lines
+        if not (rest or first.rule):
+            lines[0] = first._replace(rule=rule, reason=first.reason or rule)
     return Work(reader.chains, sorted(reader.skipped))
-
-
-def _statements(page: Page) -> Iterator[list[Row]]:
-    """The rows, each with the rows over which its formula is broken."""
-    current: list[Row] = []
-    depth = 0
-    for row in page.rows():
-        if not (current and _continues(current, depth, row)):
-            if current:
-                yield current
-            current, depth = [], 0
-        current.append(row)
-        depth += sum(map(_nesting, row.tokens))
-    if current:
-        yield current
-
-
-def _continues(rows: list[Row], depth: int, row: Row) -> bool:
-    first, tokens = rows[0], row.tokens
-    if not tokens:
-        return bool(row.reason) and not row.reason.startswith("#")
-    if not first.tokens or tokens[0].kind == "=":
-        return False
-    if not (opens_factor(first.tokens, 0) or _equals_in(first.tokens) is not None):
-        return False
-    last = next(earlier for earlier in reversed(rows) if earlier.tokens).tokens[-1]
-    if depth > 0 or last.kind in ("=", "*", "/", "+", "-"):
-        return True
-    has_equals = _equals_in(tokens) is not None
-    if tokens[0].kind in ("*", "/", "+", "-") and (len(tokens) == 1 or opens_factor(tokens, 1)):
-        return row.indent is None or not has_equals  # Else it is a bullet.
-    deeper = row.indent is None or row.indent > (first.indent or 0)
-    only_opens = all(token.kind in ("*", "/", *CLOSERS) for token in tokens)
-    return deeper and not has_equals and (only_opens or opens_factor(tokens, 0))
-
-
-def _nesting(token: Token) -> int:
-    return (token.kind in CLOSERS) - (token.kind in (")", "]", "}", "\\}"))
-
-
-def _equals_in(tokens: list[Token], start: int = 0) -> int | None:
-    """The first = that is a step's, as that of X=1 is not."""
-    depth = 0
-    for at in range(start, len(tokens)):
-        depth += _nesting(tokens[at])
-        if tokens[at].kind == "=":
-            closes = tokens[at - 1].kind in ("term", ")", "\\}")
-            opens = opens_factor(tokens, at + 1)
-            if at == 0 or (closes and opens) or (depth <= 0 and (closes or opens)):
-                return at
-    return None
 
 
 class _Reader:
@@ -138,6 +103,7 @@ class _Reader:
         self.chains: list[WorkedChain] = []
         self.waiting: list[Row] = []  # A formula by itself, which may turn out to be a left side.
         self.skipped: set[int] = set()
+        self.announced: dict[int, str] = {}  # The rule that stood before a chain.
         self.after_step = False
         self.stray: Token | None = None  # Such a formula, straight under a step.
 
@@ -152,18 +118,20 @@ class _Reader:
     def read(self, rows: list[Row]) -> None:
         tokens = [token for row in rows for token in row.tokens]
         after_step, self.after_step = self.after_step, False
-        equals = _equals_in(tokens)
+        equals = equals_in(tokens)
         if equals is None:
             self._not_a_step(rows, tokens, after_step)
             return
         parser = self._parser(rows)
-        labelled = all(_LABEL.fullmatch(token.text) for token in tokens[:equals])
+        lettered = re.fullmatch(r"\([a-z]\)", "".join(t.text for t in tokens[: min(equals, 4)]))
+        labelled = lettered or all(_LABEL.fullmatch(token.text) for token in tokens[:equals])
         if labelled and (self.chains or self.waiting or equals != 1):  # Else it is 1 = ...
             parser.at = equals
             self._open_waiting(tokens[equals])
         else:
             self.check_no_stray()
-            self._open(parser, equals)
+            lead = self.source.text[tokens[0].at : tokens[left_side(tokens, 0, equals)[1]].at]
+            self._open(parser, equals, lead.rpartition(". ")[2])
         self.waiting, self.stray = [], None
         self._steps(parser)
         while self._go_on(parser):
@@ -179,12 +147,11 @@ class _Reader:
         return FormulaParser(self.source, self.page.vocabulary, tokens, rows[-1].end)
 
     def _not_a_step(self, rows: list[Row], tokens: list[Token], after_step: bool) -> None:
-        padded = [*tokens, *tokens[:1]]
-        words = next((at for at in range(len(tokens)) if _is_prose(padded, at)), len(tokens))
+        words = first_word(tokens)
         for at, token in enumerate(tokens[:words]):
             if token.kind in _OTHER_RELATIONS and opens_factor(tokens, at + 1):
                 raise self.source.error(token.at, f"only = can be checked, not {token.text}.")
-            if token.kind in _ARROWS and self.chains and opens_factor(tokens, at + 1):
+            if token.kind in ARROWS and self.chains and opens_factor(tokens, at + 1):
                 raise self.source.error(token.at, "an arrow joins no two formulas. Write = for it.")
         numeric = words == len(tokens) and any(token.text[:1].isdigit() for token in tokens[1:3])
         if after_step and numeric and tokens[0].kind in ("*", "/", "+", "-"):
@@ -199,6 +166,8 @@ class _Reader:
             self.stray = tokens[0] if after_step and words == len(tokens) else None
         elif after_step and tokens and (tokens[0].kind in "([" or tokens[0].text.lower() == "by"):
             self._give_reason(self.source.text[tokens[0].at : rows[-1].end])
+        elif self.chains and _CALCULATES.search(self.source.text[rows[-1].start : rows[-1].end]):
+            self.after_step = True  # A formula by itself after "which equals" is meant as a step.
 
     def _open_waiting(self, equals: Token) -> None:
         """A line that begins with = goes on from a formula by itself, or from the last chain."""
@@ -210,10 +179,12 @@ class _Reader:
         elif not self.chains:
             raise self.source.error(equals.at, "nothing stands on the left of this =.")
 
-    def _open(self, parser: FormulaParser, equals: int) -> None:
-        """Read a left side: the formula that ends at `equals`, after any prose."""
+    def _open(self, parser: FormulaParser, equals: int, words: str) -> None:
+        """Read a left side: the formula that ends at `equals`. `words` introduce it."""
+        if (rule := rule_in(words)) in RULES:  # As in "By rule 2, ...".
+            self.announced[len(self.chains)] = rule
         tokens = parser.tokens
-        first, start = _left_side(tokens, parser.at, equals)
+        first, start = left_side(tokens, parser.at, equals)
         self._pass_over(tokens, parser.at, first)
         self._refuse_words(tokens[parser.at], tokens[start])
         lead = " ".join([token.text for token in tokens[first:start]])
@@ -242,10 +213,10 @@ class _Reader:
     def _go_on(self, parser: FormulaParser) -> bool:
         """Move to the line's next claim, or to a step after a reason. False if there is neither."""
         tokens, at = parser.tokens, parser.at
-        while (equals := _equals_in(tokens, at)) is not None:
-            start = _left_side(tokens, at, equals)[1]
+        while (equals := equals_in(tokens, at)) is not None:
+            start = left_side(tokens, at, equals)[1]
             between = self.source.text[parser.token.at : tokens[start].at]
-            bracketed = sum(map(_nesting, tokens[parser.at : start])) > 0
+            bracketed = sum(map(nesting, tokens[parser.at : start])) > 0
             is_step = start == equals and opens_factor(tokens, equals + 1)
             is_claim = at < start < equals and not _GIVES_GROUNDS.search(between[-80:])
             if not bracketed and (is_step or is_claim):
@@ -255,12 +226,13 @@ class _Reader:
             return False
         self._check_reason(parser)
         self._pass_over(tokens, parser.at, start)
-        own = _NEW_CLAUSE.split(between, 1)[0]
+        clauses = None if is_step else _NEW_CLAUSE.match(between)
+        own = clauses[0] if clauses else between
         self._give_reason(own if rule_in(own) else "")
         if is_step:
             parser.at = equals
         else:
-            self._open(parser, equals)
+            self._open(parser, equals, between[len(own) :])
         return True
 
     def _pass_over(self, tokens: list[Token], start: int, end: int) -> None:
@@ -291,8 +263,8 @@ class _Reader:
         factor = next((i for i in range(parser.at, len(tokens)) if opens_factor(tokens, i)), None)
         if factor is not None and not (rule_in(written) or _EXPLAINS.search(written)):
             before = {token.kind for token in tokens[parser.at : factor]}
-            worded = any(_is_prose(tokens, at) for at in range(parser.at + 1, len(tokens) - 1))
-            equates = _equals_in(tokens, parser.at) is not None
+            worded = any(is_prose(tokens, at) for at in range(parser.at + 1, len(tokens) - 1))
+            equates = equals_in(tokens, parser.at) is not None
             if not (before & {":", "#", "%"} or ("." in before and worded) or equates):
                 raise parser.error("this is neither a factor nor a reason.")
         return written
@@ -305,7 +277,7 @@ class _Reader:
             at += 1
         in_brackets = tokens[at].kind in CLOSERS
         stuck = tokens[at].kind == "word" and self.source.text[tokens[at].at - 1] == ")"
-        worded = (_is_prose(tokens, at) or bool(rule_in(tokens[at].text))) and not stuck
+        worded = (is_prose(tokens, at) or bool(rule_in(tokens[at].text))) and not stuck
         if not (worded or (at == parser.at and tokens[at].kind in _OPENS_REASON)):
             raise parser.unexpected("a factor, = or a reason")
         if in_brackets and opens_factor(tokens, tokens.index(_after_bracket(parser), at)):
@@ -318,35 +290,10 @@ class _Reader:
             lines[-1] = lines[-1]._replace(rule=rule_in(reason), reason=reason)
 
 
-def _left_side(tokens: list[Token], earliest: int, equals: int) -> tuple[int, int]:
-    """Where the prose before an = ends, and where the first factor after it begins."""
-    first, start, depth = equals, equals, 0
-    for at in reversed(range(earliest, equals)):
-        depth -= _nesting(tokens[at])
-        after_formula = tokens[at].kind == "," and tokens[at - 1].kind != "word"
-        if depth < 0 or (not depth and (after_formula or _is_prose(tokens, at))):
-            break
-        first = at
-        if not depth and opens_factor(tokens, at):
-            start = at
-    return first, start
-
-
-def _is_prose(tokens: list[Token], at: int) -> bool:
-    """Is this a word or a stop, outside any formula?"""
-    token = tokens[at]
-    if token.kind != "word":
-        return token.kind in (":", ";", ".")
-    in_script = at and tokens[at - 1].kind in ("_", "^", "sum")
-    called = tokens[at + 1].kind == "(" and tokens[at + 1].at == token.at + len(token.text)
-    is_word = token.text.isalpha() and len(token.text) > 1
-    return is_word and not (in_script or called or opens_factor(tokens, at))
-
-
 def _after_bracket(parser: FormulaParser) -> Token:
     depth = 0
     for at in range(parser.at, len(parser.tokens) - 1):
-        depth += _nesting(parser.tokens[at])
+        depth += nesting(parser.tokens[at])
         if not depth:
             return parser.tokens[at + 1]
     return parser.tokens[-1]

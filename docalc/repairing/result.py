@@ -76,4 +76,8 @@ class Repair(Result):
                 Paragraph([*sentence, *ending]),
                 *(present_estimand(answer) if answer else ()),
             ]
+        if self.after_experiment and (problem.diagram.selected or problem.diagram.populations):
+            new = self.after_experiment.problem.data[-1]
+            ending = [": they must come from the query's own population, with no other selection."]
+            blocks.append(Paragraph(["The new data are ", new, *ending]))
         return blocks

@@ -86,7 +86,10 @@ def _read(text: str, diagram: Diagram) -> tuple[Work, dict[int, MarkedChain]]:
 
 
 def _conclusion(chains: Sequence[WorkedChain], uses: Sequence[set[int]]) -> int:
-    """The last chain that no other substitutes, or has a term of as it would of a where entry."""
+    """The last chain that no other substitutes, or has a term of as it would of a where entry.
+
+    One that begins with an action goes before a side remark that does not.
+    """
     if len(chains) == 1:
         return 0
     used = set().union(*uses)
@@ -98,7 +101,11 @@ def _conclusion(chains: Sequence[WorkedChain], uses: Sequence[set[int]]) -> int:
         for term in _terms(lines[-1].formula):
             alike = entries.get(names(term.do), ())
             used.update(number for number, entry in alike if entry != left and gives(entry, term))
-    return max(set(range(len(chains))) - used, default=0)
+    causal = [
+        not isinstance(left, Expression) or any(term.do for term in _terms(left))
+        for left, _ in chains
+    ]
+    return max(set(range(len(chains))) - used, key=lambda n: (causal[n], n), default=0)
 
 
 def _terms(formula: Formula) -> list[Term]:

@@ -173,14 +173,15 @@ def _undecided(line: MarkedLine) -> str:
 def _identification(result: Verification) -> Iterator[Block]:
     if result.missing is None:
         return
+    side: list[Inline] = ["The right side"]
+    if len(result.chains) > 1:
+        side += [" for ", result.conclusion.left]
     if not result.missing:
-        yield Paragraph(["The right side is an identification: it uses only the data."])
+        yield Paragraph([*side, " is an identification: it uses only the data."])
         return
     some = _separated(result.missing[:_LISTED])
     rest = f" and {len(result.missing) - _LISTED} more" * (len(result.missing) > _LISTED)
-    yield Paragraph(
-        ["The right side is not an identification: the data do not give ", *some, rest + "."]
-    )
+    yield Paragraph([*side, " is not an identification: the data do not give ", *some, rest + "."])
 
 
 def _reductions(result: Verification, style: Style) -> Iterator[Block]:
