@@ -119,6 +119,17 @@ def test_where_entries_are_used_and_capture_nothing(discrete_nodes, monkeypatch)
     assert same_function(graph, query, summed, (), [(left, right), (query, estimand)])
 
 
+def test_entries_may_each_leave_the_same_variable_free():
+    graph, *formulas = read(
+        "Z; A -> B",
+        *("P(A | do(B))", "P(A | Z)"),
+        *("P(B | do(A))", "sum_{A'} P(A' | do(B)) P(B | A, Z) P(A' | Z) / P(A')"),
+        "P(B | A)",
+    )
+    where = [formulas[:2], formulas[2:4]]
+    assert same_function(graph, formulas[4], formulas[2], (), where)
+
+
 def test_a_long_chain_needs_no_joint_table():
     chain = " -> ".join(f"V{i}" for i in range(60))
     graph, left, right = read(chain, "P(V59 | do(V30), V0)", "P(V59 | V30)")

@@ -27,6 +27,13 @@ class Factor(Protocol):
 F = TypeVar("F", bound=Factor)
 
 
+def _moved(symbol: Symbol, step: int, taken: set[Symbol]) -> Symbol:
+    """An earlier entry may have left its own copy of the variable among the factors."""
+    while (symbol := symbol._replace(primes=symbol.primes + step)) in taken:
+        pass
+    return symbol
+
+
 class Evaluator(ABC, Generic[F]):
     """Subclasses say what a factor is; this class knows expressions and `where` entries."""
 
@@ -61,8 +68,9 @@ class Evaluator(ABC, Generic[F]):
             sides = [expression, *(side for entry in where for side in entry)]
             spare = 1 + max(s.primes for side in sides for t in terms(side) for s in t.symbols)
         for left, right in where:
-            loose = {s: s._replace(primes=s.primes + spare) for s in free(right) - left.symbols}
             factors = self._value(right, entries)
+            taken = {symbol for factor in factors for symbol in factor.symbols}
+            loose = {s: _moved(s, spare, taken) for s in free(right) - left.symbols}
             entries.append((left, [self.rename(factor, loose) for factor in factors]))
         return self._value(expression, entries)
 
