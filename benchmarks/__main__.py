@@ -7,7 +7,7 @@ import os
 import platform
 from collections.abc import Iterable, Iterator, Sequence
 
-from benchmarks import functions, peers
+from benchmarks import functions, peers, scale
 from benchmarks.timing import DOSEARCH, installed
 from benchmarks.tools import TOOLS
 from docalc import InputError, limits
@@ -94,8 +94,6 @@ def run(args: argparse.Namespace) -> None:
     if "functions" in args.tables:
         show("Every public call", functions.HEADER, functions.rows(args.seed, args.repeats))
     if "scale" in args.tables:
-        from benchmarks import scale  # It measures memory in a way that Windows lacks.
-
         show("Hard shapes", scale.HEADER, scale.rows())
 
 

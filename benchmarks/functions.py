@@ -79,9 +79,9 @@ def _estimate(records: int, seed: int, folder: str) -> Callable[[], object]:
 def _milliseconds(call: Callable[[], object], repeats: int) -> str:
     times: list[float] = []
     while len(times) <= repeats and sum(times[1:]) < _SECONDS:
-        start = time.process_time()
+        start = time.thread_time()
         call()
-        times.append(time.process_time() - start)
+        times.append(time.thread_time() - start)
     return figure(1000 * median(times[1:]))  # The first run pays for the imports.
 
 

@@ -1,12 +1,12 @@
-"""Time and memory on the shapes of graph that are hardest, each in a process of its own."""
+"""Time and memory on the shapes of graph that are hardest, each in a Linux process of its own."""
 
 from __future__ import annotations
 
-import resource
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 
 import docalc
 from benchmarks.peers import figure
@@ -42,16 +42,17 @@ SHAPES: dict[str, Callable[[int], tuple[str, str | None]]] = {
 def row(shape: str, nodes: int) -> Sequence[str]:
     question = SHAPES[shape](nodes)
     docalc.check(docalc.derive("X -> Y", "P(Y | do(X))").to_json())  # Pays for the imports.
-    times = [time.process_time()]
+    times = [time.thread_time()]
     docalc.identify(*question)
-    times.append(time.process_time())
+    times.append(time.thread_time())
     answer = docalc.derive(*question)
-    times.append(time.process_time())
+    times.append(time.thread_time())
     if docalc.check(answer.to_json()).verdict != "valid":
         raise AssertionError(f"the log of {shape} is rejected")
-    times.append(time.process_time())
+    times.append(time.thread_time())
     spent = (figure(1000 * (times[i + 1] - times[i])) for i in range(3))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024  # Linux counts kilobytes.
+    # getrusage would count the parent's peak as well.
+    peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
     return shape, f"{nodes:,}", f"{answer.steps:,}", *spent, f"{peak:.0f}"
 
 

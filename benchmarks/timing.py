@@ -62,12 +62,12 @@ def _serve(tool: str, cases: Sequence[Case], test: bool, pipe: Connection) -> No
     TOOLS[tool](WARM_UP)
     pipe.send(None)
     for case in cases:
-        start = time.process_time()
+        start = time.thread_time()  # Not the process's: numpy's idle threads spin.
         try:
             formula = TOOLS[tool](case)
         except Exception:
             formula = None
-        seconds = time.process_time() - start
+        seconds = time.thread_time() - start
         pipe.send(seconds)
         found = formula() if formula else None
         if found and test:

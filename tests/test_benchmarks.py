@@ -1,9 +1,11 @@
 """The benchmarks count right, read the peers' formulas faithfully, and leave out no public call."""
 
+import sys
+
 import pytest
 
 import docalc
-from benchmarks import functions, peers, timing, tools
+from benchmarks import functions, peers, scale, timing, tools
 from docalc.comparison import Case, random_cases
 from docalc.reading import read_formula, read_graph
 
@@ -42,6 +44,6 @@ def test_every_public_call_is_timed(tmp_path):
     assert all(call() is not None for _, call in calls.values())
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 def test_every_hard_shape_has_a_proof():
-    scale = pytest.importorskip("benchmarks.scale")
     assert all(int(scale.row(shape, 12)[2]) >= 3 for shape in scale.SHAPES)
