@@ -236,6 +236,7 @@ def test_factors_are_a_multiset():
     ("expression", "text"),
     [
         (ONE, "1"),
+        (P("Y=y"), 'P(Y="y")'),
         (P("Y=1", "X'", "Z=high"), "P(Y=1 | do(X'), Z=high)"),
         (Term(frozenset([Symbol('a "b"\\', 0, "x y")])), r'P("a \"b\"\\"="x y")'),
         (product([total("Z", P("Z")), Y_Z]), "P(Y | Z) sum_{Z} P(Z)"),

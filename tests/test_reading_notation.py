@@ -343,6 +343,7 @@ def test_plain_text_reads_back_but_for_bound_names(draw):
         (r"\int_{-\infty}^{\infty} p(b|c) p(c) dc", "sum_{C} P(B | C) P(C)"),
         ("(sum_k P(B, A=k)) P(C | A=k)", "P(C | A=k) sum_{A'} P(A', B)"),
         ("P(B | do(A = 2*D, C = D+5))", "P(B | do(C=f2(D), A=f(D)))"),
+        ("P(B[A, C], B[C, A])", "P(B | do(A, C))"),
         ('P(B | A="a")', 'P(B | A="a")'),
     ],
 )

@@ -266,7 +266,7 @@ class TermParser(SymbolParser):
                 acted[0].token,
             )
         world = next(iter(worlds))
-        if len(worlds) == 1 and len(names(y | w | world)) == len(outcome + given) + len(world):
+        if len(worlds) == 1 and len(names(y | w | world)) == len(y) + len(w) + len(world):
             return Term(y, world, w)
         return Counterfactual(*(frozenset(m.event for m in part) for part in (outcome, given)))
 
