@@ -94,12 +94,14 @@ def mutants() -> Iterator[Mutant]:
 
 
 class Alarm(NamedTuple):
-    """A pytest plugin that ends the process once one test has used `seconds` of CPU."""
+    """A pytest plugin that ends the process once a test, or an import, takes `seconds` of CPU."""
 
     seconds: float
 
     def pytest_runtest_setup(self) -> None:
         signal.setitimer(signal.ITIMER_PROF, self.seconds)
+
+    pytest_collection = pytest_runtest_setup
 
 
 def passes(mutant: Mutant | None, seconds: float) -> bool:
