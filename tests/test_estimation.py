@@ -310,3 +310,13 @@ def test_a_column_for_a_population_keeps_the_populations_apart(saved):
 def test_rows_that_are_no_records_are_not_counted_as_such(saved, text, message):
     with pytest.raises(InputError, match=message):
         estimate("X -> Y", "P(Y=1 | do(X=1))", saved(text))
+
+
+def test_a_row_of_no_known_population_is_not_dropped_silently(saved):
+    question = "X -> Y; S [population]; S -> Y", "P(Y=1 | do(X=1))"
+    table = saved("S,X,Y\n0,1,1\n0,1,0\n,1,1\n1,1,1\n")
+    with pytest.raises(InputError, match="'S' is missing"):
+        estimate(*question, table)
+    result = estimate(*question, table, drop_missing=True)
+    assert result.value() == 0.5
+    assert "missing cells: 1." in result.notes[0]

@@ -72,14 +72,15 @@ def read_sample(
     """
     whole = sheet
     fixed = {s.name: s.value for s in term.do | term.given if s.value}
-    for name, value in sorted({**populations, **fixed}.items()):
-        if name in sheet.header:
-            sheet = _rows_with(sheet, Symbol(name, 0, value), name in needed, settings)
+    filters = {n: v for n, v in sorted({**populations, **fixed}.items()) if n in sheet.header}
+    for name, value in filters.items():
+        sheet = _rows_with(sheet, Symbol(name, 0, value), settings)
     present = [name for name in sorted(needed) if name in sheet.header or name not in fixed]
     if absent := [name for name in present if name not in sheet.header]:
         raise no_column(sheet, absent[0], nodes)
     columns = {name: sheet.column(name) for name in present}
-    gaps = _missing(sheet, columns, settings)
+    filtering = {name: sheet.column(name) for name in filters if name not in columns}
+    gaps = _missing(sheet, filtering | columns, settings)
     if dropped := int(gaps.sum()):
         sheet = sheet.only(~gaps)
         columns = {name: sheet.column(name) for name in present}
@@ -107,16 +108,14 @@ def read_sample(
     return Sample(term, sheet.place, kind, columns, totals, dropped)
 
 
-def _rows_with(sheet: Sheet, fixed: Symbol, keep_gaps: bool, settings: Settings) -> Sheet:
-    """Gaps that are kept are reported, or counted, with those of the other columns."""
+def _rows_with(sheet: Sheet, fixed: Symbol, settings: Settings) -> Sheet:
+    """Gaps stay, to be reported or counted with those of the other columns."""
     column = sheet.column(fixed.name)
     if not settings.literal:
         _check_labels(sheet, fixed.name, column)
     if fixed.value not in column.labels:
         raise no_row(sheet.place, fixed, column.labels)
-    if not keep_gaps:
-        _missing(sheet, {fixed.name: column}, settings)
-    return sheet.only(column.holds([fixed.value, *_gaps(column, settings) * keep_gaps]))
+    return sheet.only(column.holds([fixed.value, *_gaps(column, settings)]))
 
 
 def no_row(place: str, fixed: Symbol, labels: Sequence[str]) -> InputError:
