@@ -1,19 +1,12 @@
 """Ask random questions with fixed values, gaps and contexts, and test them by exact enumeration.
 
-    python tests/long/any_data.py [--batches N] [--first SEED] [--jobs N]
-
-A batch is one graph, one model and 25 questions. It depends on its seed alone, so
-`--first SEED --batches 1` repeats a fault. The exit status is 1 if there is one.
-
-An estimand must equal its query in the model. A "no" must stay a "no" on fewer data, and no
-question may be left unknown. Some of the logs are saved and checked.
+A batch has one graph and one model. An estimand must equal its query in the model. A "no" must
+stay a "no" on fewer data, and no question may be left unknown. Some logs are saved and checked.
 """
 
-import argparse
 import random
 import sys
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
@@ -21,6 +14,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 import docalc
 from docalc_search.guides import exact
 from docalc_search.terms import searching
+from long.batches import run
 from oracles.marked import KINDS
 
 USUAL = exact.MOST_VARIABLES, searching.FEW_TERMS
@@ -46,9 +40,9 @@ def fault_of(answer, diagram, model, draw):
     return None
 
 
-def batch(seed):
+def batch(kind, seed):
     """The count of each kind of answer, and the faults."""
-    draw, kind = random.Random(seed), list(KINDS)[seed % len(KINDS)]
+    draw = random.Random(seed)
     graph, question = KINDS[kind](draw)
     diagram, model = docalc.read_graph(str(graph)), graph.model(seed)
     counts, faults = Counter(), []
@@ -58,34 +52,14 @@ def batch(seed):
         query, data = question()
         try:
             answer = docalc.derive(diagram, query, data)
-            counts[kind, answer.solution.verdict] += 1
+            counts[answer.solution.verdict] += 1
             fault = fault_of(answer, diagram, model, draw)
         except Exception as error:
             fault = repr(error)
         if fault:
-            faults.append(f"seed {seed}: {query} from {data} on {graph}: {fault}")
+            faults.append(f"{query} from {data} on {graph}: {fault}")
     return counts, faults
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--batches", type=int, default=8000)
-    parser.add_argument("--first", type=int, default=0, metavar="SEED")
-    parser.add_argument("--jobs", type=int)
-    args = parser.parse_args()
-    counts, faulty = Counter(), 0
-    with ProcessPoolExecutor(args.jobs) as pool:
-        seeds = range(args.first, args.first + args.batches)
-        for found, faults in pool.map(batch, seeds, chunksize=10):
-            counts += found
-            faulty += len(faults)
-            for fault in faults:
-                print(fault, flush=True)
-    for (kind, verdict), count in sorted(counts.items()):
-        print(f"{kind:9} {verdict:17} {count:7}")
-    print(f"{args.batches * QUESTIONS} questions, {faulty} faults")
-    return int(faulty > 0)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run(batch, __doc__, questions=QUESTIONS, batches=8000, kinds=KINDS))

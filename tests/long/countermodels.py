@@ -1,9 +1,6 @@
 """Set the search for two models against the solver, on random questions of every kind.
 
-    python tests/long/countermodels.py [COUNT] [FIRST_SEED]
-
-A question must never have both a proof and two models, and `check` must accept every pair. It
-prints how many of each kind's noes have models. The exit status is 1 if anything is amiss.
+A question must never have both a proof and two models, and `check` must accept every pair.
 """
 
 import random
@@ -11,52 +8,52 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import docalc
 from docalc.evidence.two_models import two_models
+from long.batches import run
 from oracles import marked, questions
 
-QUERIES = [
-    questions.random_contrast,
-    questions.random_counterfactual,
-    questions.random_mean,
-    questions.random_mediation,
-    questions.random_plan,
-]
+QUESTIONS = 10
+QUERIES = {
+    "contrast": questions.random_contrast,
+    "counterfactual": questions.random_counterfactual,
+    "mean": questions.random_mean,
+    "mediation": questions.random_mediation,
+    "plan": questions.random_plan,
+}
+KINDS = [*marked.KINDS, *QUERIES]
 
 
-def question(draw):
-    """A kind, a graph, a query and its data."""
-    if draw.random() < 0.5:
-        kind = draw.choice(list(marked.KINDS))
+def question(kind, draw):
+    """A graph, a query and its data."""
+    if kind in marked.KINDS:
         graph, ask = marked.KINDS[kind](draw)
-        return kind, str(graph), *ask()
-    graph, query = marked.with_values(draw, draw.randint(3, 5)), draw.choice(QUERIES)
-    return query.__name__.removeprefix("random_"), str(graph), query(draw, graph.observed), None
+        return str(graph), *ask()
+    graph = marked.with_values(draw, draw.randint(3, 5))
+    return str(graph), QUERIES[kind](draw, graph.observed), None
 
 
-def main(count=300, first=0):
-    noes, backed, faults = Counter(), Counter(), 0
-    for seed in range(first, first + count):
-        kind, *asked = question(random.Random(seed))
+def batch(kind, seed):
+    draw, counts, faults = random.Random(seed), Counter(), []
+    for _ in range(QUESTIONS):
+        asked = question(kind, draw)
         try:
             answer = docalc.derive(*asked)
         except docalc.InputError:
+            counts["refused"] += 1
             continue
         if answer.verdict == "identifiable":
+            counts["identifiable"] += 1
             is_sound = two_models(answer.problem, 2**19) is None
         else:
-            noes[kind] += 1
-            backed[kind] += bool(answer.models)
+            counts["no, with two models" if answer.models else "no, without models"] += 1
             is_sound = not answer.models or docalc.check(answer.to_json()).verdict == "valid"
         if not is_sound:
-            faults += 1
-            print(f"seed {seed}: {answer.verdict}: {asked}")
-    for kind in sorted(noes):
-        print(f"{kind}: two models for {backed[kind]} of {noes[kind]} noes")
-    return int(faults > 0)
+            faults.append(f"{answer.verdict}: {asked}")
+    return counts, faults
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(run(batch, __doc__, questions=QUESTIONS, batches=32, kinds=KINDS))

@@ -1,41 +1,35 @@
-"""Bound random queries in random models, until COUNT of them have had an answer.
+"""Bound random queries in random models, by numbers and by formulas.
 
-    python tests/long/random_bounds.py [COUNT [FIRST_SEED]]
-
-The truth must lie within each answer, its log must check, and altered logs must not. One
-question in five asks for formulas.
+The truth must lie within each answer, its log must check, and altered logs must not.
 """
 
 import sys
 from collections import Counter
-from itertools import count
 from pathlib import Path
 from random import Random
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from docalc import limits
+from long.batches import run
 from oracles.bounding import examine, random_question
 
+QUESTIONS = 10
+KINDS = ["numbers", "formulas"]
 
-def main(wanted=20_000, first_seed=0):
+
+def batch(kind, seed):
     # A few large programs would take most of the time. Low limits also test how they are loosened.
     limits.BOUND_HULL_WORK, limits.BOUND_TYPES = 50_000, 256
-    tally = Counter(faults=0)
-    for seed in count(first_seed):
-        if tally["numbers"] + tally["formulas"] + tally["faults"] >= wanted:
-            break
-        if seed % 1000 == 0:
-            print(f"seed {seed}: {dict(tally)}", flush=True)
-        question = random_question(Random(seed))
+    draw, counts, faults = Random(seed), Counter(), []
+    for _ in range(QUESTIONS):
+        question = random_question(draw)
         try:
-            tally.update(examine(question, formulas=seed % 5 == 0))
+            counts.update(examine(question, formulas=kind == "formulas"))
         except Exception as error:
-            tally["faults"] += 1
-            print(f"seed {seed}: {question}: {type(error).__name__} {str(error)[:200]}", flush=True)
-    print(dict(tally))
-    return int(tally["faults"] > 0)
+            faults.append(f"{question}: {type(error).__name__} {str(error)[:200]}")
+    return counts, faults
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(run(batch, __doc__, questions=QUESTIONS, batches=2000, kinds=KINDS))

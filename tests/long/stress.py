@@ -1,18 +1,11 @@
 """Ask random questions, and test each answer against exact enumeration in a random model.
 
-    python tests/long/stress.py [--batches N] [--first SEED] [--kinds NAMES] [--jobs N]
-
-A batch is one graph, one model and 50 questions. It depends on its seed alone, so
-`--first SEED --batches 1` repeats a fault. The exit status is 1 if there is one.
+A batch has one graph and one model.
 """
 
-from __future__ import annotations
-
-import argparse
 import random
 import sys
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from unittest.mock import patch
@@ -24,6 +17,7 @@ from docalc.counterfactuals.obstructions import find_obstruction
 from docalc.identification import strategy
 from docalc.proof_log.factors import theorem_applies
 from docalc_search.guides import exact
+from long.batches import run
 from oracles import questions
 from oracles.discrete import Enumeration, random_admg, random_roles, spell
 from oracles.mutation import mutated, still_true
@@ -97,9 +91,9 @@ def fault_of(answer, model, draw):
     return None
 
 
-def batch(kinds, seed):
-    """The count of each kind and outcome, and the faults."""
-    draw, kind = random.Random(seed), kinds[seed % len(kinds)]
+def batch(kind, seed):
+    """The count of each outcome, and the faults."""
+    draw = random.Random(seed)
     functional = kind in WIDER
     size = draw.choice([3, 4, 4, 5] if functional else [3, 4, 5, 5, 6, 7])
     admg = random_admg(draw, size, draw.uniform(0.3, 0.7), draw.uniform(0.05, 0.3))
@@ -137,31 +131,11 @@ def batch(kinds, seed):
             except Exception as error:
                 impossible = isinstance(error, docalc.InputError) and "cannot happen" in str(error)
                 outcome, fault = "refused", None if impossible else repr(error)
-            counts[kind, outcome] += 1
-            faults += [f"seed {seed}: {graph} | {query} | {data}: {fault}"] * bool(fault)
+            counts[outcome] += 1
+            if fault:
+                faults.append(f"{graph} | {query} | {data}: {fault}")
     return counts, faults
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--batches", type=int, default=700)
-    parser.add_argument("--first", type=int, default=0, help="the first batch's seed")
-    parser.add_argument("--kinds", default=",".join(KINDS), help="default: %(default)s")
-    parser.add_argument("--jobs", type=int, default=1)
-    options = parser.parse_args()
-    seeds = range(options.first, options.first + options.batches)
-    total, failed = Counter(), 0
-    with ProcessPoolExecutor(options.jobs) as pool:
-        for counts, faults in pool.map(partial(batch, options.kinds.split(",")), seeds):
-            total += counts
-            failed += len(faults)
-            for fault in faults:
-                print(fault, flush=True)
-    for (kind, outcome), count in sorted(total.items()):
-        print(f"{kind}, {outcome}: {count}")
-    print(f"{total.total()} questions, {failed} faults")
-    return int(failed > 0)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run(batch, __doc__, questions=QUESTIONS, batches=700, kinds=KINDS))

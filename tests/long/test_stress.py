@@ -1,4 +1,4 @@
-"""A seeded sample of what tools/stress.py asks."""
+"""A seeded sample of what stress.py asks."""
 
 import pytest
 
@@ -8,7 +8,7 @@ from long import stress
 @pytest.mark.parametrize("kind", stress.KINDS)
 def test_answers_hold_in_random_models(kind):
     for seed in range(4):
-        counts, faults = stress.batch([kind], seed)
+        counts, faults = stress.batch(kind, seed)
         assert (counts.total(), faults) == (stress.QUESTIONS, [])
 
 
@@ -17,4 +17,4 @@ def test_a_false_estimand_is_caught(monkeypatch):
         return query._replace(do=frozenset(), given=query.do | query.given), ()
 
     monkeypatch.setattr("docalc.identification.formulas.estimand", careless)
-    assert any("is false" in fault for fault in stress.batch(["observed"], 0)[1])
+    assert any("is false" in fault for fault in stress.batch("observed", 0)[1])

@@ -153,5 +153,4 @@ def examine(question, formulas):
     assert docalc.check(result.to_json()).verdict == "valid", question
     forgeries = list(altered(json.loads(result.to_json())))
     assert all(docalc.check(text).verdict == "invalid" for text in forgeries), question
-    kind = "formulas" if formulas else "numbers"
-    return Counter({kind: 1, "sharp": result.sharp, "altered and rejected": len(forgeries)})
+    return Counter({"bounded": 1, "sharp": result.sharp, "altered and rejected": len(forgeries)})
