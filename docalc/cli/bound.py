@@ -21,5 +21,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     graph, tables = graph_argument(args.graph), table_arguments(args)
-    result = bound(graph, args.question, assume=args.assume, level=args.level, **tables)
+    result = bound(graph, common.question_of(args), assume=args.assume, level=args.level, **tables)
     return common.show(result, args)

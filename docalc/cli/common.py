@@ -39,10 +39,9 @@ FORMATS = ("text", "json", "latex", "markdown", "html")
 _SUFFIXES = {".json": "json", ".tex": "latex", ".md": "markdown", ".qmd": "markdown"}
 _SUFFIXES |= {".html": "html", ".htm": "html"}
 _FOREIGN = {".pdf", ".png", ".jpg", ".jpeg", ".csv", ".xlsx", ".docx", ".pptx", ".ipynb"}
-_WRITTEN, _READ = (
-    ("output", "save_smt", "records", "plot", "solutions"),
-    ("graph", "question", "log", "cases", "saved"),
-)
+# The arguments that name a file.
+_WRITTEN = ("output", "save_smt", "records", "plot", "solutions")
+_READ = ("graph", "question", "log", "cases", "saved")
 
 
 def add_graph(parser: argparse.ArgumentParser) -> None:
@@ -89,7 +88,7 @@ def add_output(parser: argparse.ArgumentParser, csv: bool = False) -> None:
     )
     group.add_argument("--notation", choices=("do", "subscript", "hat"), help="of actions")
     group.add_argument("--lower-case", action="store_const", const=True, help="write p(y | do(x))")
-    group.add_argument("--width", type=int, metavar="COLUMNS", help="where long lines break")
+    group.add_argument("--width", type=int, metavar="N", help="columns of text, or points of LaTeX")
     group.add_argument(
         "--standalone",
         action=argparse.BooleanOptionalAction,
@@ -100,6 +99,8 @@ def add_output(parser: argparse.ArgumentParser, csv: bool = False) -> None:
 def check_files(args: argparse.Namespace) -> None:
     """Refuse, before any work, an output that would replace an input or could not be written."""
     given = vars(args)
+    if given.get("graph") == given.get("question") == "-":
+        raise InputError("standard input can hold the graph or the question. Put one in a file.")
     written = [path for name in _WRITTEN if (path := given.get(name)) and str(path) != "-"]
     read = [*(given.get(name) or "" for name in _READ), *(given.get("table") or ())]
     read += given.get("files", ())
@@ -121,8 +122,6 @@ def question_of(args: argparse.Namespace) -> str | None:
     from docalc.reading.source import read_text  # `check` must load no forgiving reader.
 
     question: str | None = args.question
-    if question == "-" == args.graph:
-        raise InputError("standard input can hold the graph or the question. Put one in a file.")
     if question == "-":
         return read_text(0, "stdin")
     return read_text(question) if question and os.path.exists(question) else question

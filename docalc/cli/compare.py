@@ -29,7 +29,7 @@ from docalc.comparison.designs import DESIGNS
 from docalc.comparison.exhaustive import count_cases
 from docalc.comparison.plotting import require_matplotlib
 from docalc.comparison.saving import record_file
-from docalc.errors import InputError
+from docalc.errors import InputError, check_time_limit
 from docalc.reading.graphs.reader import graph_argument
 from docalc.reading.problems import read_problem
 
@@ -73,8 +73,9 @@ def run(args: argparse.Namespace) -> int:
 def _compare(args: argparse.Namespace) -> Comparison:
     cases, total = _cases(args)
     graph = None if args.graph is None else graph_argument(args.graph)
+    question = common.question_of(args)
     if graph is not None:
-        read_problem(graph, args.question, args.data)  # Before the file of records is emptied.
+        read_problem(graph, question, args.data)  # Before the file of records is emptied.
     jobs = args.jobs or os.cpu_count() or 1
     with ExitStack() as stack:
         listeners = [stack.enter_context(record_file(args.records))] if args.records else []
@@ -82,7 +83,7 @@ def _compare(args: argparse.Namespace) -> Comparison:
             listeners.append(stack.enter_context(_progress(total)))
         return compare(
             graph,
-            args.question,
+            question,
             args.data,
             cases=cases,
             executor=stack.enter_context(_pool(jobs)) if jobs > 1 else None,
@@ -115,6 +116,7 @@ def _check(args: argparse.Namespace) -> None:
             raise InputError(f"--{option}: it goes with {partner}. Drop it.")
     if args.saved and args.records:
         raise InputError("--records: with --saved no case is run, so there is nothing to write.")
+    check_time_limit(args.time_limit)
     if not 0 <= args.jobs <= 1024:
         raise InputError("--jobs: give 1 to 1024 processes, or 0 for one on each core.")
     if args.plot:

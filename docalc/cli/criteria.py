@@ -38,7 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     result = criteria(
         graph_argument(args.graph),
-        args.question,
+        common.question_of(args),
         test=args.test,
         stages=args.stage,
         order=args.order,

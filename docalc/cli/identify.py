@@ -18,5 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     graph = graph_argument(args.graph)
-    answer = identify(graph, args.question, args.data, assume=args.assume, explain=args.explain)
+    answer = identify(
+        graph, common.question_of(args), args.data, assume=args.assume, explain=args.explain
+    )
     return common.show(answer, args)

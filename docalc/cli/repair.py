@@ -32,5 +32,5 @@ def run(args: argparse.Namespace) -> int:
         if costs.setdefault(change, amount) != amount:
             raise InputError(f"--cost: {change} has two costs. Keep one.")
     graph = graph_argument(args.graph)
-    found = repair(graph, args.question, args.data, costs=costs, budget=args.budget)
+    found = repair(graph, common.question_of(args), args.data, costs=costs, budget=args.budget)
     return common.show(found, args)

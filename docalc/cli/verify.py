@@ -9,7 +9,6 @@ from docalc.cli import common
 from docalc.commands.verify import verify
 from docalc.errors import InputError
 from docalc.reading.graphs.reader import graph_argument
-from docalc.reading.source import read_text
 
 _CLAIM_SIGNS = (*"=([|⊥⫫", "\\perp", "\\indep")  # Text with none of these is a file's name.
 
@@ -37,8 +36,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.graph == args.question == "-":
-        raise InputError("standard input can hold the graph or the claim. Put one in a file.")
     graph = graph_argument(args.graph)
     names = ("assume", "goal", "strict", "withhold", "time_limit")
     options = {name: getattr(args, name) for name in names}
@@ -49,19 +46,16 @@ def run(args: argparse.Namespace) -> int:
         if not any(file and os.path.exists(file) for file in files):
             raise InputError("a class table is made from files, and none of those given exists.")
         return common.show(verify_class(graph, files, args.data, **options), args)
-    result = verify(graph, _claim_of(args.question), args.data, **options)
+    result = verify(graph, _claim_of(args), args.data, **options)
     status = common.show(result, args)
     return common.NO if result.misses else status
 
 
-def _claim_of(argument: str | None) -> str | None:
-    if argument == "-":
-        return read_text(0, "stdin")
-    if argument and os.path.exists(argument):
-        return read_text(argument)
-    if argument and not any(sign in argument for sign in _CLAIM_SIGNS):
+def _claim_of(args: argparse.Namespace) -> str | None:
+    claim = common.question_of(args)
+    if claim and claim == args.question and not any(sign in claim for sign in _CLAIM_SIGNS):
         raise InputError(
-            f"{argument}: there is no such file. Give a file, or a claim such as "
+            f"{claim}: there is no such file. Give a file, or a claim such as "
             "'P(Y | do(X)) = P(Y | X)'."
         )
-    return argument
+    return claim

@@ -68,11 +68,11 @@ def verify_examples(*names: str) -> Audit:
 
 
 def audit(cases: Iterable[Example]) -> Audit:
-    findings = tuple(map(_finding, cases))
+    findings = tuple(map(_verdicts, cases))
     return Audit("valid" if all(f.agrees for f in findings) else "invalid", findings)
 
 
-def _finding(case: Example) -> CaseVerdicts:
+def _verdicts(case: Example) -> CaseVerdicts:
     data = case.data or None
     verified = verify(case.graph, case.claim, data).verdict if case.claim else None
     return CaseVerdicts(case, derive(case.graph, case.query, data).verdict, verified)

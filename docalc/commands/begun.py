@@ -17,7 +17,7 @@ from docalc_rules.expressions import Expression
 
 
 class Begun(NamedTuple):
-    """`proof` leads from the problem's query through `lines`."""
+    """An unfinished derivation: `proof` leads from the problem's query through `lines`."""
 
     problem: Problem
     lines: Sequence[Expression]

@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from docalc.commands.marks import remarks
+from docalc.commands.feedback import remarks
 from docalc.commands.result import Result
 from docalc.commands.verify import Assignment, Verification, read_task
 from docalc.errors import InputError
@@ -91,15 +91,15 @@ def _row(task: Assignment, name: str, text: str | None) -> ClassRow:
 
 
 def _first_fault(found: Verification) -> list[Inline]:
-    labels, fault = remarks.Captions(found.marking), found.first_fault
+    captions, fault = remarks.Captions(found.marking), found.first_fault
     if fault and (fault.mark == "false" or not found.misses):
         slip = isinstance(fault, MarkedLine) and fault.slip
         likely = f": likely {slip.kind}" if slip else ""
-        return [f"{labels.of(fault).capitalize()} is {fault.mark}{likely}."]
+        return [f"{captions.of(fault).capitalize()} is {fault.mark}{likely}."]
     if found.misses:
-        return remarks.on_miss(found.misses[0], found.task.goal, labels)
+        return remarks.on_miss(found.misses[0], found.task.goal, captions)
     if flawed := [line for line in found.lines if line.flaw]:
-        return [f"{labels.of(flawed[0]).capitalize()} has a wrong reason."]
+        return [f"{captions.of(flawed[0]).capitalize()} has a wrong reason."]
     return []
 
 

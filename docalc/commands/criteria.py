@@ -22,6 +22,7 @@ from docalc.language.problem import Problem
 from docalc.proof_log.writing import question_fields
 from docalc.reading.formulas.whole import NameList, read_names
 from docalc.reading.problems import read_problem
+from docalc.rendering import prose
 from docalc.rendering.blocks import Block, Equation, Inline, NodeSet, Paragraph, Picture, Style
 from docalc_rules.expressions import Expression
 from docalc_rules.graph import Nodes
@@ -91,16 +92,15 @@ class Finding:
         return fields | {"reason": self.reason}
 
     def sentence(self) -> list[Inline]:
-        choices: list[list[Inline]] = []
-        for stages in self._trial.chosen:
-            choices.append([])
-            for action, z in zip(self.order, stages, strict=False):
-                if choices[-1]:
-                    choices[-1].append(", then ")
-                choices[-1].append(NodeSet(sorted(self._trial.effect.names(z))))
-                if self.name == SEQUENTIAL:
-                    choices[-1] += [" before ", Symbol(action)]
+        choices = [self._worded(stages) for stages in self._trial.chosen]
         return _sentence(self.name, choices, self._trial.fault)
+
+    def _worded(self, stages: Stages) -> list[Inline]:
+        sets = [NodeSet(sorted(self._trial.effect.names(z))) for z in stages]
+        if self.name != SEQUENTIAL:
+            return [*sets]
+        timed = zip(sets, map(Symbol, self.order), strict=True)
+        return prose.joined(([z, " before ", action] for z, action in timed), ", then ")
 
     def _choice(self, stages: Stages) -> Choice:
         sets = tuple(tuple(sorted(self._trial.effect.names(z))) for z in stages)

@@ -147,7 +147,7 @@ def _adjusted(problem: Problem, covariates: list[str]) -> Answer:
 
 
 def _uncensored(answer: Answer, tables: OpenTables) -> Answer:
-    """Where the estimand has lost an action such as do(C=0) and needs empty cells, one with it."""
+    """The answer or, if it needs the empty cells of the censored, one that keeps do(C=0)."""
     from docalc.estimation.censoring import with_actions
 
     problem = answer.problem

@@ -26,7 +26,7 @@ _MOST_OVERLAPS = 4
 
 
 class Row(NamedTuple):
-    """`at` gives each free variable's label. Only sampled data have an interval."""
+    """The estimate where the free variables have the labels `at`, with its interval if any."""
 
     at: Mapping[str, str]
     value: float | Fraction
@@ -36,7 +36,7 @@ class Row(NamedTuple):
 
 @dataclass(repr=False)
 class Estimate(Result):
-    """`answer` holds the estimand and its proof, or the reason why there is none.
+    """A query's value on data. `answer` holds the estimand and its proof, or why there is none.
 
     `method` is "frequencies" or "one-step". `notes` say how the tables were read, how good the
     overlap is and what was assumed; `details` has the same facts as data.

@@ -15,7 +15,7 @@ from docalc.commands.models import (
     table_of,
     told_apart,
 )
-from docalc.evidence.circuits import ParityModels, construct
+from docalc.evidence.circuits import ParityModels, parity_models
 from docalc.evidence.hedges import generous_run, small_hedges
 from docalc.evidence.parity import FAIR, RARE, Bit, Bits
 from docalc.identification.algorithm import IdRun
@@ -42,8 +42,8 @@ def find_evidence(problem: Problem) -> Evidence | None:
         without_edges(premises.graph, list(premises.absent)) if premises.absent else problem.graph
     )
     run = generous_run(graph, effect, problem.data)
-    is_plain = not (premises.values or premises.absent)
-    return None if run.identifiable else Evidence(run, effect, is_plain)
+    has_parity = not (premises.values or premises.absent)  # Parity models heed no such marks.
+    return None if run.identifiable else Evidence(run, effect, has_parity)
 
 
 def present_two_models(problem: Problem, found: TwoModels) -> list[Block]:
@@ -70,13 +70,13 @@ def present_two_models(problem: Problem, found: TwoModels) -> list[Block]:
 class Evidence:
     """Small hedges for a failed run of ID and, if nothing is declared, their two parity models."""
 
-    def __init__(self, run: IdRun, query: Term, is_plain: bool = True) -> None:
+    def __init__(self, run: IdRun, query: Term, has_parity: bool = True) -> None:
         self.run, self.query = run, query
-        self._skeleton, self._is_plain = small_hedges(run), is_plain
+        self._skeleton, self._has_parity = small_hedges(run), has_parity
 
     @cached_property
     def parity_models(self) -> ParityModels | None:
-        return construct(self.run, self._skeleton) if self._is_plain else None
+        return parity_models(self.run, self._skeleton) if self._has_parity else None
 
     @property
     def hedges(self) -> list[tuple[list[str], list[str]]]:
@@ -98,23 +98,23 @@ class Evidence:
 
     def present(self, diagram: Diagram) -> list[Block]:
         """Each hedge, in words and drawn. `diagram` lends the picture its positions."""
-        run, frame = self.run, self._skeleton
-        graph, inner = run.graph, NodeSet(run.graph.named(frame.inner))
+        run, skeleton = self.run, self._skeleton
+        graph, inner = run.graph, NodeSet(run.graph.named(skeleton.inner))
         blocks: list[Block] = [*self._reduction()]
         if any(acted & run.failed for acted in run.experiments):
-            some = "Some data act" if frame.branches else "All the data act"
+            some = "Some data act" if skeleton.branches else "All the data act"
             tail = ", and so say nothing of how those arise together, which the query depends on."
             blocks.append(Paragraph([f"{some} on a variable of ", inner, tail]))
         drawn = Diagram(graph, positions=diagram.positions)
-        for branch in {branch.nodes: branch for branch in frame.branches}.values():
-            whole = frame.inner | branch.nodes
+        for branch in {branch.nodes: branch for branch in skeleton.branches}.values():
+            whole = skeleton.inner | branch.nodes
             blocks.append(Paragraph(self._sentence(whole)))
             groups = [("inner", inner.names), ("outer", graph.named(branch.nodes))]
             directed, bidirected = (
                 [(graph.names[a], graph.names[b]) for a, b in edges]
                 for edges in (
                     branch.child.items(),
-                    map(sorted, [*frame.tree, *branch.sibling.items()]),
+                    map(sorted, [*skeleton.tree, *branch.sibling.items()]),
                 )
             )
             blocks.append(Picture(drawn, "The hedge", groups, directed, bidirected))

@@ -11,6 +11,7 @@ from docalc.commands.result import Result
 from docalc.language.catalogue import Example, entries, example
 from docalc.reading.formulas.whole import read_formula
 from docalc.reading.problems import read_problem
+from docalc.rendering import prose
 from docalc.rendering.blocks import Block, Equation, Heading, Paragraph, Picture, Style, Table
 
 
@@ -61,7 +62,7 @@ def _in_full(case: Example) -> list[Block]:
         Heading(f"{case.name}: {case.title}"),
         Picture(diagram),
         Paragraph([f"Graph: {case.graph}"]),
-        Paragraph(["Data: ", *[part for term in problem.data for part in ("; ", term)][1:]]),
+        Paragraph(["Data: ", *prose.joined(([term] for term in problem.data), "; ")]),
         Paragraph(
             ["Query: ", query, f". Can the data answer it? {answer_word(case.identifiable)}"]
         ),

@@ -13,6 +13,7 @@ from docalc.commands.derive import solve
 from docalc.commands.result import Result
 from docalc.errors import InputError
 from docalc.language.catalogue import entries
+from docalc.proof_log.writing import question_fields
 from docalc.reading.problems import read_problem
 from docalc.rendering.blocks import Block, Heading, Paragraph, Picture, Style
 from docalc.teaching.exercises import LEVELS, Exercise, chosen, made_up
@@ -73,11 +74,9 @@ class Worksheet(Result):
         return f"{self.difficulty}, sheet {self.seed}"
 
     def to_dict(self) -> dict[str, Any]:
-        problems = [
-            {"graph": str(p.diagram), "query": str(p.query), "data": list(map(str, p.data))}
-            for p in (exercise.problem for exercise in self.exercises)
-        ]
-        return {"difficulty": self.difficulty, "seed": self.seed, "exercises": problems}
+        problems = (exercise.problem for exercise in self.exercises)
+        asked = [question_fields(p.diagram, p.data, query=p.query) for p in problems]
+        return {"difficulty": self.difficulty, "seed": self.seed, "exercises": asked}
 
     def present(self, style: Style) -> list[Block]:
         blocks: list[Block] = [Heading(f"Exercises ({self.label})"), Paragraph([_TASK])]

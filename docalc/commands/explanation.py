@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from docalc.identification.algorithm import CFactor, IdRun
 from docalc.identification.formulas import c_factor
+from docalc.rendering import prose
 from docalc.rendering.blocks import Block, Equation, Inline, NodeSet, Paragraph
 from docalc_rules.graph import Graph, Nodes
 from docalc_search.terms.naming import Naming
@@ -25,10 +26,10 @@ def explain(run: IdRun) -> Iterator[Block]:
     yield _say(
         "Without the actions, the ancestors of ", _set(graph, asked), " are D = ", relevant, "."
     )
-    districts = [item for d in graph.districts(run.relevant) for item in (", ", _set(graph, d))]
+    districts = prose.listed((_set(graph, d) for d in graph.districts(run.relevant)), ", ")
     hidden = run.relevant & ~asked
     summed: list[Inline] = [", summed over ", _set(graph, hidden)] if hidden else []
-    yield _say("The c-components of D: ", *districts[1:], ".")
+    yield _say("The c-components of D: ", *districts, ".")
     yield _say("By Lemmas 2 and 3 the effect is the product of their c-factors Q", *summed, ".")
     for factor in run.factors:
         yield from _factor(graph, factor)
@@ -44,7 +45,7 @@ def explain(run: IdRun) -> Iterator[Block]:
 
 
 def _factor(graph: Graph, factor: CFactor) -> Iterator[Block]:
-    district, experiment, chain = factor
+    district, experiment, chain = factor.district, factor.experiment, factor.chain
     yield _say("Find Q[C] for C = ", _set(graph, district), *_under(graph, experiment), ".")
     for end in range(2, len(chain) + 1):
         whole, part = _set(graph, chain[end - 2]), _set(graph, chain[end - 1])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from docalc.commands.diagrams import ShownDiagram
-from docalc.commands.result import Result
+from docalc.commands.result import Result, separation_fields
 from docalc.errors import InputError
 from docalc.identification.formulas import c_factor_terms
 from docalc.language.diagram import Diagram
@@ -32,7 +32,7 @@ class Separated(Result):
         return self.path is None
 
     def to_dict(self) -> dict[str, Any]:
-        sets = {role: sorted(names) for role, names in self.claim._asdict().items()}
+        sets = separation_fields(self.claim)
         path = str(self.path) if self.path else None
         return {"verdict": self.verdict, "graph": str(self.diagram), **sets, "path": path}
 
@@ -109,7 +109,7 @@ def c_components(graph: object) -> Components:
     for district in seen.districts(seen.nodes):
         term = Term(symbols(district), symbols(neighbours(seen.parents, district) & ~district))
         stretches = reversed(c_factor_terms(seen, district, seen.nodes))
-        factors = [Term(symbols(y), NONE, symbols(w)) for y, _, w in stretches]
+        factors = [Term(symbols(part.y), NONE, symbols(part.w)) for part in stretches]
         components.append(Component(tuple(sorted(seen.named(district))), term, product(factors)))
     return Components(diagram, components)
 

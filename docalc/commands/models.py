@@ -92,18 +92,10 @@ def table_of(versions: Sequence[Node], states: States) -> Table:
 
 
 def policy_tables(model: Model) -> list[Block]:
-    return [
-        Table(
-            [
-                *policy.parents,
-                *(f"Chance of {label} under {policy.name}" for label in policy.states),
-            ],
-            [
-                [*inputs.values(), *map(str, row)]
-                for inputs, row in zip(
-                    rows_of(policy, model.states()), policy.chances(), strict=True
-                )
-            ],
-        )
-        for policy in model.policies
-    ]
+    tables: list[Block] = []
+    for policy in model.policies:
+        titles = [f"Chance of {label} under {policy.name}" for label in policy.states]
+        pairs = zip(rows_of(policy, model.states()), policy.chances(), strict=True)
+        rows = [[*inputs.values(), *map(str, chances)] for inputs, chances in pairs]
+        tables.append(Table([*policy.parents, *titles], rows))
+    return tables

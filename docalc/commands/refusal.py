@@ -11,6 +11,7 @@ from docalc.identification.criteria.instruments import quick_instruments
 from docalc.identification.solution import Obstruction
 from docalc.language.problem import Problem
 from docalc.proof_log.factors import generous_data
+from docalc.rendering import prose
 from docalc.rendering.blocks import Block, Inline, NodeSet, Paragraph, Picture, Style
 from docalc_rules.expressions import terms
 from docalc_rules.separation import Path, Separation, open_path
@@ -43,26 +44,29 @@ def present_obstruction(problem: Problem, found: Obstruction) -> list[Block]:
         joint = ["the joint distribution of ", NodeSet(sorted(names(events))), " across worlds"]
     words: list[Inline] = [*subject, " needs ", *joint, ", which has both ", one, " and ", other]
     words += [" in one unit. No experiment can show that. ", *_cause(problem, found)]
-    declared = problem.diagram.values
-    compared = (s for a in problem.assumptions for s in (a.left, a.right) if s.name)
-    if undeclared := sorted({s.name for s in compared}.difference(declared)):
-        words += [" Assumptions are used only for declared values: add ", _as_binary(undeclared)]
-        words += [", or other values, to the graph."]
-    elif one.name not in declared and not (one.value and other.value and _twice(found)):
-        words += [
-            " This is for variables that may have more than two values. If ",
-            Symbol(one.name),
+    return [Picture(problem.diagram), Paragraph([*words, *_advice(problem, found)])]
+
+
+def _advice(problem: Problem, found: Obstruction) -> list[Inline]:
+    """How declaring or fixing values might get round the obstruction."""
+    assert found.values
+    one, other = found.values
+    declared, are_fixed = problem.diagram.values, one.value and other.value
+    compared = names(side for a in problem.assumptions for side in (a.left, a.right))
+    if undeclared := sorted(compared.difference(declared)):
+        return [
+            f" Assumptions are used only for declared values: add {prose.as_binary(undeclared)}, "
+            "or other values, to the graph."
         ]
-        words += [" has only two, add ", _as_binary([one.name]), " to the graph."]
-    elif problem.assumptions and not (one.value and other.value):
-        words += [" The assumptions may help once each value is fixed: write "]
-        first, second = (Symbol(one.name, value=value) for value in ("1", "0"))
-        words += [first, " and ", second, " if a prime means the opposite, and so for the rest."]
-    return [Picture(problem.diagram), Paragraph(words)]
-
-
-def _as_binary(nodes: list[str]) -> str:
-    return "; ".join(f"{Symbol(name)} [binary]" for name in nodes)
+    if one.name not in declared and not (are_fixed and _twice(found)):
+        caveat = " This is for variables that may have more than two values. If "
+        mend = f" has only two, add {prose.as_binary([one.name])} to the graph."
+        return [caveat, Symbol(one.name), mend]
+    if problem.assumptions and not are_fixed:
+        values = prose.listed(Symbol(one.name, value=value) for value in ("1", "0"))
+        opening = " The assumptions may help once each value is fixed: write "
+        return [opening, *values, " if a prime means the opposite, and so for the rest."]
+    return []
 
 
 def joining_path(problem: Problem, found: Obstruction) -> Path | None:
@@ -130,5 +134,4 @@ def present_prospects(problem: Problem, has_hedge: bool, style: Style) -> Paragr
         options.append(
             ["ruling out confounders or an experiment may do" + command("docalc repair")]
         )
-    joined = [part for option in options for part in ("; ", *option)][1:]
-    return Paragraph(["Still to be had: ", *joined, "."])
+    return Paragraph(["Still to be had: ", *prose.joined(options, "; "), "."])

@@ -14,6 +14,7 @@ from docalc.errors import InputError, check_budget
 from docalc.identification.solution import Options
 from docalc.language.problem import Problem
 from docalc.language.verdicts import IDENTIFIABLE, UNKNOWN
+from docalc.proof_log.writing import estimand_fields, question_fields
 from docalc.reading.costs import read_costs, spell
 from docalc.reading.problems import Texts, read_problem
 from docalc.rendering import prose
@@ -98,22 +99,18 @@ class Repair(Result):
 
     def to_dict(self) -> dict[str, Any]:
         """A repair that is not settled is left out, since `null` says that there is none."""
-        fields: dict[str, Any] = {"verdict": self.verdict, **self._question()}
+        problem = self.problem
+        fields: dict[str, Any] = {"verdict": self.verdict}
+        fields |= question_fields(problem.diagram, problem.data, query=problem.query)
         results: dict[str, dict[str, Any]] = {}
         answers = self.after_ruling_out, self.after_experiment
         for kind, found, answer in zip(Repairs._fields, self.repairs, answers, strict=True):
             if found.settled:
                 fields[kind] = getattr(self, kind)
-            if answer:
-                where = [f"{left} = {right}" for left, right in answer.where]
-                results[kind] = {"cost": str(found.cost), "estimand": str(answer.estimand)}
-                results[kind] |= {"where": where} if where else {}
+            if answer and answer.estimand is not None:
+                formula = estimand_fields(answer.estimand, answer.where)
+                results[kind] = {"cost": str(found.cost), **formula}
         return fields | {"results": results}
-
-    def _question(self) -> dict[str, Any]:
-        problem = self.problem
-        data = [str(term) for term in problem.data]
-        return {"graph": str(problem.diagram), "query": str(problem.query), "data": data}
 
     def present(self, style: Style) -> list[Block]:
         problem = self.problem

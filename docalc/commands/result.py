@@ -5,6 +5,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any
 
+from docalc_rules.separation import Separation
+
 if TYPE_CHECKING:
     from docalc.rendering.blocks import Block, Style
 
@@ -53,3 +55,12 @@ class Result(ABC):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.verdict}>"
+
+
+def separation_fields(claim: Separation) -> dict[str, list[str]]:
+    return {role: sorted(nodes) for role, nodes in claim._asdict().items()}
+
+
+def condition_json(needs: object) -> object:
+    """A step's side condition in JSON: a d-separation by its sets, and any other as text."""
+    return separation_fields(needs) if isinstance(needs, Separation) else str(needs)

@@ -8,15 +8,16 @@ from typing import Any
 
 from docalc.commands.answer import present_data
 from docalc.commands.derive import read_question, solve
-from docalc.commands.result import Result
+from docalc.commands.result import Result, condition_json
 from docalc.language.problem import Problem
+from docalc.proof_log.writing import question_fields
 from docalc.reading.problems import Texts
 from docalc.rendering import prose
 from docalc.rendering.blocks import Block, Chain, Heading, Inline, Line, Paragraph, Picture, Style
+from docalc.rendering.proofs import justified
 from docalc.teaching.candidates import Candidate
 from docalc.teaching.ways import Tutor
-from docalc_rules.docalculus import RULES, switched_off
-from docalc_rules.expressions import Expression, Term
+from docalc_rules.expressions import Expression
 from docalc_rules.premises import Premises
 
 DEAD_END = "docalc finds no way from this line to the data."
@@ -42,10 +43,7 @@ def steps(
 
 def as_line(premises: Premises, candidate: Candidate) -> Line:
     """A step as a line of a chain, with its side condition and any path that breaks it."""
-    step, absent = candidate.step, []
-    if step.rule in RULES and isinstance(step.before, Term) and isinstance(step.after, Term):
-        absent = switched_off(premises, step.before, step.after)
-    line = Line(candidate.line, step.rule, step, candidate.needs, absent=absent)
+    line = justified(premises, candidate.line, candidate.step, candidate.needs)
     return line if candidate.legal else line._replace(open_path=candidate.open_path, status="wrong")
 
 
@@ -84,9 +82,9 @@ class Steps(Result):
 
     def to_dict(self) -> dict[str, Any]:
         problem = self.problem
-        fields: dict[str, Any] = {"verdict": self.verdict, "graph": str(problem.diagram)}
-        fields |= {"line": str(self.line), "data": [str(term) for term in problem.data]}
-        fields |= {"finished": self.finished}
+        fields: dict[str, Any] = {"verdict": self.verdict}
+        fields |= question_fields(problem.diagram, problem.data, problem.assumptions)
+        fields |= {"line": str(self.line), "finished": self.finished}
         if not self._only_hint:
             fields |= {"distance": self.distance, "exact": self.tutor.is_exact(self.line)}
         return fields | {"steps": [self._fields(candidate) for candidate in self.candidates]}
@@ -96,23 +94,19 @@ class Steps(Result):
         fields: dict[str, Any] = {"rule": step.rule, "before": str(step.before)}
         fields |= {"after": str(step.after), "at": step.at, "line": str(candidate.line)}
         fields |= {"legal": candidate.legal, "shortest": candidate in self.shortest}
-        reasons = {"needs": candidate.needs, "open_path": candidate.open_path}
-        return fields | {key: str(reason) for key, reason in reasons.items() if reason}
+        if candidate.needs:
+            fields["needs"] = condition_json(candidate.needs)
+        return fields if candidate.legal else fields | {"open_path": str(candidate.open_path)}
 
     def present(self, style: Style) -> list[Block]:
         problem = self.problem
         blocks: list[Block] = [Heading("Hint" if self._only_hint else "Next steps")]
         blocks += [Picture(problem.diagram), *present_data(problem)]
-        if not self._only_hint:
-            return [
-                *blocks,
-                Paragraph(["The line is ", self.line, ". ", self._outlook()]),
-                *self._listing(),
-            ]
-        if self.hint is None:
-            return [*blocks, Paragraph(["The line is ", self.line, ". ", self._outlook()])]
-        line = as_line(problem.premises, self.hint)
-        return [*blocks, Chain(problem.premises.graph, self.line, [line])]
+        if self._only_hint and self.hint:
+            line = as_line(problem.premises, self.hint)
+            return [*blocks, Chain(problem.premises.graph, self.line, [line])]
+        outlook = Paragraph(["The line is ", self.line, ". ", self._outlook()])
+        return [*blocks, outlook, *self._listing()]
 
     def _outlook(self) -> str:
         if self.finished:

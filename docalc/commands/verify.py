@@ -178,7 +178,7 @@ class Verification(Result):
         return self.verdict == "proved" and not self.misses
 
     def to_dict(self) -> dict[str, Any]:
-        from docalc.commands.marks.fields import marking_fields
+        from docalc.commands.feedback.fields import marking_fields
         from docalc.proof_log.writing import header
 
         task = self.task
@@ -195,7 +195,7 @@ class Verification(Result):
         return fields | marking_fields(self.marking, misses, task.withhold)
 
     def present(self, style: Style) -> list[Block]:
-        from docalc.commands.marks.report import Report
+        from docalc.commands.feedback.report import Report
 
         task = self.task
         style = style._replace(detail="folded") if task.withhold else style

@@ -13,7 +13,7 @@ from docalc.reading.problems import read_problem, working_graph
 from docalc_rules.expressions import Term
 from docalc_rules.symbols import Symbol, world_of
 from docalc_rules.worlds import clashes
-from docalc_search.worlds.unfolding import Unfolding
+from docalc_search.worlds.graphs import CounterfactualGraph
 
 
 def twin_network(graph: object, actions: str | Iterable[str]) -> ShownDiagram:
@@ -38,7 +38,7 @@ def counterfactual_graph(graph: object, query: str) -> ShownDiagram:
         )
     term = problem.query.in_worlds()
     events = term.outcome | term.given
-    for one, other in clashes(Unfolding(problem.graph, events).facts.values()):
+    for one, other in clashes(CounterfactualGraph(problem.graph, events).facts.values()):
         if one.value and other.value:
             raise InputError(f"query: one variable would be both {one} and {other}.")
     return ShownDiagram.of(drawn(problem.graph, events, merge=True))

@@ -65,7 +65,7 @@ def compare(
         raise InputError("cases: there are none. An iterator of cases can be used only once.")
     failing = sorted((r for r in records if r.status == DISAGREE), key=lambda r: r.nodes)
     shrunk = (smallest_disagreement(record, time_limit) for record in failing[:_SHRUNK])
-    return Comparison(records, list({record.case[:3]: record for record in shrunk}.values()))
+    return Comparison(records, list({(r.graph, r.query, r.data): r for r in shrunk}.values()))
 
 
 def _checked(cases: object) -> Iterator[Case]:

@@ -12,7 +12,7 @@ from docalc_rules.graph import Edge
 
 
 class Case(NamedTuple):
-    """With no `data`, the data are the joint distribution of the observed nodes."""
+    """A question. With no `data`, the data are the joint distribution of the observed nodes."""
 
     graph: str
     query: str | None = None
@@ -22,7 +22,7 @@ class Case(NamedTuple):
 
 
 def graph_text(names: Iterable[str], directed: Iterable[Edge], bidirected: Iterable[Edge]) -> str:
-    """The names must be spelled as the notation needs them."""
+    """A graph in plain notation, for names that need no quotes."""
     edges = [(a, "->", b) for a, b in directed] + [(a, "<->", b) for a, b in bidirected]
     joined = {name for a, _, b in edges for name in (a, b)}
     return "; ".join([*(name for name in names if name not in joined), *map(" ".join, edges)])

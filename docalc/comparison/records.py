@@ -25,7 +25,10 @@ _MODELS = 2
 
 
 class Record(NamedTuple):
-    """`same_function` is None unless there are two estimands and they could be tested."""
+    """What the two methods made of one case: a line of the saved file.
+
+    `same_function` is None unless there are two estimands and they could be tested.
+    """
 
     id: str
     family: str

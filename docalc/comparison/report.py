@@ -32,7 +32,7 @@ _COLUMNS = {
 
 @dataclass(repr=False)
 class Comparison(Result):
-    """`shrunk` has small versions of the first few disagreements.
+    """A record for each case. `shrunk` has small versions of the first few disagreements.
 
     The verdict is "disagree" if any case does, "undecided" if any is, and otherwise "agree".
     """

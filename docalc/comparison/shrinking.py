@@ -9,6 +9,7 @@ from docalc.comparison.records import DISAGREE, Record, run_case
 from docalc.errors import InputError
 from docalc.language.diagram import Diagram
 from docalc.language.problem import Problem
+from docalc.models.pairs import within
 from docalc.reading.problems import read_problem
 from docalc_rules.expressions import Term
 from docalc_rules.graph import Graph
@@ -58,10 +59,7 @@ def _smaller(problem: Problem) -> Iterator[Case]:
 def _case(problem: Problem, graph: Graph) -> Case:
     """The problem on another graph, with the data cut down to its nodes."""
     kept = set(graph.named(graph.nodes))
-    cut = (
-        Term(*(frozenset(s for s in part if s.name in kept) for part in term))
-        for term in problem.data
-    )
+    cut = (within(term, kept) for term in problem.data)
     data = None if problem.observational else tuple(str(term) for term in cut if term.outcome)
     declared = {name: v for name, v in problem.diagram.values.items() if name in kept}
     smaller = Graph.of(graph.named(graph.nodes), graph.directed(), graph.bidirected())

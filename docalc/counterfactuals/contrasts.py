@@ -27,36 +27,37 @@ from docalc_rules.rewriting import Renaming, free, renamed_atom, same
 from docalc_rules.symbols import Symbol
 from docalc_search.algebra import apart, cancelled, fresh, renamed, summed
 from docalc_search.equations.trails import Trail
-from docalc_search.worlds.steps import Atom
+from docalc_search.worlds.steps import AnyTerm
 
 
-def patterns(found: Iterable[Atom]) -> dict[Atom, tuple[Atom, Renaming]]:
-    """For each atom that differs from others only in constants: their common form, and its values.
+def patterns(found: Iterable[AnyTerm]) -> dict[AnyTerm, tuple[AnyTerm, Renaming]]:
+    """For each term that differs from others only in constants: their common form, and its values.
 
     So E[Y[X=1]] and E[Y[X=0]] are both E[Y[X]].
     """
-    alike: dict[Expression, list[tuple[Atom, dict[Symbol, Symbol]]]] = {}
-    for atom in found:
-        used, constants = set(free(atom)), {}
-        for constant in _constants(atom):
+    alike: dict[Expression, list[tuple[AnyTerm, dict[Symbol, Symbol]]]] = {}
+    for term in found:
+        used, constants = set(free(term)), {}
+        for constant in _constants(term):
             constants[variable := fresh(constant.name, used)] = constant
             used.add(variable)
-        general = renamed_atom(atom, {value: variable for variable, value in constants.items()})
-        alike.setdefault(general, []).append((atom, constants))
-    common: dict[Atom, tuple[Atom, Renaming]] = {}
+        general = renamed_atom(term, {value: variable for variable, value in constants.items()})
+        alike.setdefault(general, []).append((term, constants))
+    common: dict[AnyTerm, tuple[AnyTerm, Renaming]] = {}
     for general, members in alike.items():
         if len(members) > 1:
             shared = dict(set.intersection(*[set(values.items()) for _, values in members]))
             form = renamed_atom(general, shared)
-            assert isinstance(form, Atom)
-            common |= {atom: (form, values) for atom, values in members}
+            assert isinstance(form, AnyTerm)
+            common |= {term: (form, values) for term, values in members}
     return common
 
 
-def _constants(atom: Atom) -> list[Symbol]:
-    """In an order that does not depend on their labels, as far as the atom's form allows."""
-    term = atom if isinstance(atom, Term) else atom.term
-    waiting, found = [s for side in (term.do, term.outcome, term.given) for s in sorted(side)], []
+def _constants(term: AnyTerm) -> list[Symbol]:
+    """In an order that does not depend on their labels, as far as the term's form allows."""
+    plain = term if isinstance(term, Term) else term.term
+    waiting = [s for side in (plain.do, plain.outcome, plain.given) for s in sorted(side)]
+    found = []
     for symbol in waiting:
         found += [s for s in symbol.world if not s.world] + [symbol.stated]
         waiting += [s for s in symbol.world if s.world]

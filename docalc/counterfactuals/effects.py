@@ -13,16 +13,16 @@ from docalc_rules.expressions import Product, Term, terms
 from docalc_rules.symbols import Symbol, Symbols
 from docalc_search.algebra import fresh
 from docalc_search.equations.trails import Trail, trail_of
+from docalc_search.worlds.graphs import with_subscripts
 from docalc_search.worlds.restating import averaged, in_potential_outcomes, respelled
-from docalc_search.worlds.routes import opened
+from docalc_search.worlds.routes import mean_as_sum
 from docalc_search.worlds.steps import equate, expanded
-from docalc_search.worlds.unfolding import with_subscripts
 
 LONGEST_RESTATED = 12  # Steps. A longer proof reads better in `do`, where rule 2 is one step.
 
 
 class Effects:
-    """`solutions` has each effect that was asked for, and `lemmas` what their proofs lean on.
+    """Derives each effect once. `lemmas` gathers what the proofs in `solutions` lean on.
 
     With `subscripts`, short proofs are written in potential outcomes.
     """
@@ -66,7 +66,7 @@ class Effects:
         # The mean is then a sum over values or, where no data term has the variable by itself,
         # that of a distribution which a `where` entry defines.
         if not unavailable(Term(frozenset([Symbol(mean.name)])), sources):
-            steps = opened(effect, taken)
+            steps = mean_as_sum(effect, taken)
             inside = expanded(steps.end, taken, lambda *_: trail_of(theorem))
             return (*lemmas, steps.follow(inside or Trail(steps.end)).lemma())
         return (*lemmas, theorem._replace(where=True), _split(Lemma(effect, (), effect)))

@@ -10,12 +10,14 @@ from docalc_rules.expressions import Expression
 from docalc_rules.rewriting import free
 from docalc_rules.symbols import names
 from docalc_search.terms.outlines import Goal
-from docalc_search.worlds.steps import atoms
+from docalc_search.worlds.steps import scoped_terms
 
 
 def find_obstruction(problem: Problem) -> Obstruction | None:
-    """That of the first term which has one. It settles the question only for a single term."""
-    found = (_obstruction(problem, atom) for atom, _ in atoms(problem.query, free(problem.query)))
+    """Why a term of the query is beyond the data. With several terms, they may yet cancel."""
+    found = (
+        _obstruction(problem, term) for term, _ in scoped_terms(problem.query, free(problem.query))
+    )
     return next(filter(None, found), None)
 
 

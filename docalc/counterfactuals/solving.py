@@ -22,14 +22,14 @@ from docalc_search.equations.links import Terms
 from docalc_search.equations.trails import Trail
 from docalc_search.worlds.reducing import Reducer, to_effects
 from docalc_search.worlds.routes import WorldRouter
-from docalc_search.worlds.steps import Atom, atoms, expanded
+from docalc_search.worlds.steps import AnyTerm, expanded, scoped_terms
 
 
 def solve(problem: Problem, options: Options) -> Solution:
     _refuse_impossible_conditions(problem)
     prover = _Prover(problem, options)
     proof = prover.prove(Trail(problem.query))
-    if proof is None and not isinstance(problem.query, Atom):
+    if proof is None and not isinstance(problem.query, AnyTerm):
         proof = prover.prove(prover.cancelling())
     parts = list(prover.effects.solutions.values())
     found = _failure(problem, parts) if proof is None else Solution.proved(proof)
@@ -56,21 +56,21 @@ class _Prover:
         self.graph, self.recorded = project(problem.graph, seen), recorded
         subscripts = options.prove and any(has_worlds(term.symbols) for term in terms(query))
         self.effects = Effects(problem, options, subscripts)
-        self.general: dict[Atom, Lemma | None] = {}
+        self.general: dict[AnyTerm, Lemma | None] = {}
 
     def prove(self, start: Trail) -> Proof | None:
         """Go on from the end of `start` to the data."""
         query, taken = start.start, free(start.start)
         reducer = self._reducer(granting(self.premises, Lemma(query, (), query)))
-        needed = [a for a, _ in atoms(start.end, taken) if unavailable(a, self.problem.data)]
+        needed = [t for t, _ in scoped_terms(start.end, taken) if unavailable(t, self.problem.data)]
         common = patterns(needed)
 
-        def expand(atom: Atom, visible: Symbols) -> Trail | None:
-            form, values = common.get(atom, (atom, {}))
-            if atom in common and (lemma := self._lemma(form)):
+        def expand(term: AnyTerm, visible: Symbols) -> Trail | None:
+            form, values = common.get(term, (term, {}))
+            if term in common and (lemma := self._lemma(form)):
                 found = renamed(lemma.right, values, visible)
-                return Trail(atom).rewrite(SUBSTITUTE, found) if lemma.steps else Trail(atom)
-            return reducer.reduce(atom, visible)
+                return Trail(term).rewrite(SUBSTITUTE, found) if lemma.steps else Trail(term)
+            return reducer.reduce(term, visible)
 
         if (rest := expanded(start.end, taken, expand)) is None:
             return None
@@ -83,15 +83,15 @@ class _Prover:
         trail = to_effects(self.premises, self.graph, self.problem.query)
         equal = Terms(self.premises._replace(graph=self.graph), Budget())
 
-        def normal(atom: Atom, _: Symbols) -> Trail:
-            if isinstance(atom, Term) and atom.is_ordinary and not self.premises.assumptions:
-                return Trail(atom).follow(equal.link(atom, equal.reduced(atom)))
-            return Trail(atom)
+        def normal(term: AnyTerm, _: Symbols) -> Trail:
+            if isinstance(term, Term) and term.is_ordinary and not self.premises.assumptions:
+                return Trail(term).follow(equal.link(term, equal.reduced(term)))
+            return Trail(term)
 
         trail.follow(expanded(trail.end, free(trail.start), normal) or Trail(trail.end))
         return trail.follow(tidied(self.premises, trail.end))
 
-    def _lemma(self, form: Atom) -> Lemma | None:
+    def _lemma(self, form: AnyTerm) -> Lemma | None:
         if form not in self.general:
             trail = self._reducer(self.premises).reduce(form, free(form))
             tidy = trail and trail.follow(tidied(self.premises, trail.end))

@@ -74,7 +74,7 @@ def chains_in(part: Total | LinkChain) -> Iterator[LinkChain]:
 
 
 class Compiler:
-    """Raises `Unsuited`, with the reason, for an estimand that is not of this form."""
+    """Writes an estimand as chains, or raises `Unsuited` with the reason that it cannot."""
 
     def __init__(self, task: EstimationTask) -> None:
         self.task = task

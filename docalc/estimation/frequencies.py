@@ -10,6 +10,7 @@ import numpy as np
 
 from docalc import limits
 from docalc.estimation.bootstrap import Resampler, interval
+from docalc.estimation.grids import Grid, GridEvaluator
 from docalc.estimation.layout import check_free
 from docalc.estimation.rows import row_totals, usage_of
 from docalc.estimation.settings import (
@@ -22,7 +23,6 @@ from docalc.estimation.settings import (
     Unsuited,
 )
 from docalc.estimation.strata import Emptiness
-from docalc.estimation.tables import ArrayWalk, Grid
 from docalc.estimation.tallies import Axes, Tally, tally
 from docalc.language.samples import Array
 from docalc.models.evaluation import TooLarge
@@ -76,9 +76,9 @@ class PlugIn:
         check_free(task, self.symbols)
         self.values = table.spread(self.symbols)[0, ...]
 
-    def _tables(self, counts: Mapping[Tally, Array], exact: bool = False) -> ArrayWalk:
+    def _tables(self, counts: Mapping[Tally, Array], exact: bool = False) -> GridEvaluator:
         terms = {tally.term: tally.table(versions) for tally, versions in counts.items()}
-        return ArrayWalk(self.task, terms, self.axes.sizes, self.most_cells, exact)
+        return GridEvaluator(self.task, terms, self.axes.sizes, self.most_cells, exact)
 
     def _factors(self, counts: Mapping[Tally, Array]) -> list[Grid]:
         return self._tables(counts).evaluate(self.task.estimand, self.task.where)

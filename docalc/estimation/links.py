@@ -67,7 +67,7 @@ class LinkChain(NamedTuple):
 def ordered(
     task: EstimationTask, conditionals: Sequence[Conditional], known: Sequence[KnownFactor]
 ) -> LinkChain:
-    """Each variable that is summed over is the outcome of just one of the conditionals."""
+    """The product as a chain. Each summed variable must be the outcome of just one conditional."""
     links = _links(task, conditionals) or _links(task, _one_at_a_time(task, conditionals))
     if links is None:
         raise Unsuited("its terms cannot be ordered so that each is given all that come before it")

@@ -7,7 +7,7 @@ from fractions import Fraction
 from numbers import Real
 
 from docalc.errors import InputError
-from docalc.language.samples import PolicyFunction, Variable, rule_name, spelled
+from docalc.language.samples import PolicyFunction, Variable, label_of, rule_name
 from docalc_rules.expressions import Policy
 from docalc_rules.symbols import Symbol
 
@@ -37,7 +37,7 @@ class Policies:
         picked = self._rules[rule_name(policy)](values)
         target = self._variables[policy.target.name]
         seeing = ", ".join(
-            str(Symbol(variable.name, 0, spelled(value)))
+            str(Symbol(variable.name, 0, label_of(value)))
             for variable, value in zip(inputs, values, strict=True)
         )
         place = f"policy: {policy.function}" + (f", at {seeing}," if seeing else "")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from docalc.errors import InputError
+from docalc.errors import InputError, check_level
 from docalc_rules.expressions import Expression, Term
 from docalc_rules.graph import Graph
 from docalc_rules.symbols import Symbol, Symbols, listed
@@ -37,8 +37,7 @@ class Settings:
     def __post_init__(self) -> None:
         if self.method not in (None, FREQUENCIES, ONE_STEP):
             raise InputError(f"method: {self.method!r} is not {FREQUENCIES!r} or {ONE_STEP!r}.")
-        if not (isinstance(self.level, float) and 0 < self.level < 1):
-            raise InputError(f"level: {self.level!r} is not between 0 and 1. Write 95% as 0.95.")
+        check_level(self.level)
         if self.resamples and not _within(self.resamples, 20, _MOST_RESAMPLES):
             raise InputError(f"resamples: give 20 to {_MOST_RESAMPLES:,}, or 0 for no interval.")
         if not (isinstance(self.seed, int) and self.seed >= 0):

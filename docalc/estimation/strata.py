@@ -11,8 +11,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
+from docalc.estimation.grids import Grid
 from docalc.estimation.settings import Stratum
-from docalc.estimation.tables import Grid
 from docalc.estimation.tallies import Axes, Tally
 from docalc.language.samples import Array
 from docalc_rules.symbols import Symbol

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from docalc.estimation.grids import Grid, reciprocal, table_shape
 from docalc.estimation.rows import distinct_rows, merged_rows, totals
 from docalc.estimation.settings import EstimationTask, Stratum
-from docalc.estimation.tables import Grid, reciprocal, table_shape
 from docalc.language.samples import GAP, Array, Sample, Usage, Variable
 from docalc_rules.expressions import Sum, Term, children, subexpressions
 from docalc_rules.rewriting import free

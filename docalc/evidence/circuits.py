@@ -62,12 +62,12 @@ class ParityModels(NamedTuple):
         return Model(tabulate(self.first, self.first)), Model(tabulate(self.second, self.first))
 
 
-def construct(run: IdRun, frame: Skeleton) -> ParityModels | None:
+def parity_models(run: IdRun, skeleton: Skeleton) -> ParityModels | None:
     """Two models from a skeleton of at most one branch, if they stand up to an exact check."""
-    if len(frame.branches) > 1:
+    if len(skeleton.branches) > 1:
         return None
     graph = run.graph
-    first, second = _Circuit(frame).models(graph)
+    first, second = _Circuit(skeleton).models(graph)
     observed = list(dict.fromkeys(bit.node for bit in first if bit.node in graph.index))
     for experiment in run.experiments:
         acted = graph.named(experiment)
@@ -84,13 +84,13 @@ def construct(run: IdRun, frame: Skeleton) -> ParityModels | None:
     return ParityModels(first, second, observed, width, leaning[0].rare.bit_count())
 
 
-def uneven_models(graph: Graph, frame: Skeleton, budget: CellBudget) -> tuple[Model, Model]:
+def uneven_models(graph: Graph, skeleton: Skeleton, budget: CellBudget) -> tuple[Model, Model]:
     """The same models, but with unfair coins outside the inner nodes. Nothing here checks them.
 
     With fair coins an action moves the outcome in neither model, so a contrast is 0 in both. With
     unfair ones it moves the outcome in the first, and the data are still the same.
     """
-    first, second = _Circuit(frame, _UNFAIR).models(graph)
+    first, second = _Circuit(skeleton, _UNFAIR).models(graph)
     budget.spend(_CELL_WORK * table_cells(first))
     return Model(tabulate(first, first)), Model(tabulate(second, first))
 
@@ -98,29 +98,29 @@ def uneven_models(graph: Graph, frame: Skeleton, budget: CellBudget) -> tuple[Mo
 class _Circuit:
     """Which bit feeds which. An inner node's one bit also carries the parity onward."""
 
-    def __init__(self, frame: Skeleton, outer_coin: Fraction = FAIR) -> None:
+    def __init__(self, skeleton: Skeleton, outer_coin: Fraction = FAIR) -> None:
         self.inputs: defaultdict[NodePair, list[NodePair]] = defaultdict(list)
         self.flips: dict[NodePair, Fraction] = {}
         self.ignored: set[NodePair] = set()  # What the inner nodes of the second model do not read.
-        self.frame, self.latents = frame, 0
-        inner = members(frame.inner)
+        self.skeleton, self.latents = skeleton, 0
+        inner = members(skeleton.inner)
         self.flipped = inner[-1], _CARRY
-        for one, other in frame.tree:
+        for one, other in skeleton.tree:
             self._confound((one, _CARRY), (other, _CARRY))
-        for branch in frame.branches:
+        for branch in skeleton.branches:
             for v, sibling in branch.sibling.items():
                 cause = self._confound((v, _HEDGE), self._in_hedge(sibling))
                 self.inputs[self._in_hedge(branch.child[v])].append((v, _HEDGE))
                 self.flips[cause] = outer_coin
                 self.ignored |= {cause, (v, _HEDGE)}
-        for v, nearer in along(frame.route, inner + self._link()).items():
-            self.flips[v, _CARRY] = NEVER if has(frame.inner, v) else RARE
+        for v, nearer in along(skeleton.route, inner + self._link()).items():
+            self.flips[v, _CARRY] = NEVER if has(skeleton.inner, v) else RARE
             if nearer != v:
                 self.inputs[nearer, _CARRY].append((v, _CARRY))
         self.flips[self.flipped] = RARE
 
     def _in_hedge(self, v: int) -> NodePair:
-        return v, _CARRY if has(self.frame.inner, v) else _HEDGE
+        return v, _CARRY if has(self.skeleton.inner, v) else _HEDGE
 
     def _confound(self, *ends: NodePair) -> NodePair:
         self.latents += 1
@@ -135,9 +135,11 @@ class _Circuit:
     def _link(self) -> list[int]:
         """Send one coin down both routes that a link joins; return the nodes where they start."""
         starts = []
-        for number, (one, other, latent) in enumerate(self.frame.links):
+        for number, (one, other, latent) in enumerate(self.skeleton.links):
             ends = (
-                [one, other] if latent else [v for v in (self.frame.route[one], other) if v != one]
+                [one, other]
+                if latent
+                else [v for v in (self.skeleton.route[one], other) if v != one]
             )
             carriers = [(v, _CARRY) for v in ends]
             if latent:
@@ -157,7 +159,7 @@ class _Circuit:
             causes, flip = sorted(self.inputs[key]), self.flips.get(key, NEVER)
             heeded = [c for c in causes if key[1] == _HEDGE or c not in self.ignored]
             # With no outer nodes, nothing else tells the models apart.
-            own = FAIR if key == self.flipped and not self.frame.branches else flip
+            own = FAIR if key == self.flipped and not self.skeleton.branches else flip
             first.append(Bit(name, tuple(place[c] for c in causes), own))
             second.append(Bit(name, tuple(place[c] for c in heeded), flip))
         return first, second

@@ -9,7 +9,14 @@ from docalc.identification.algorithm import IdRun, narrow, run_id
 from docalc.proof_log.setting import generous
 from docalc_rules.expressions import Term
 from docalc_rules.graph import Graph
+from docalc_rules.symbols import Symbol, names
 from docalc_search.terms.outlines import Goal
+
+
+def distribution_behind(term: Term) -> Term:
+    """What an ordinary probability or mean is a feature of: P(Y | do(X)) for E[Y | do(X=1)]."""
+    outcome, do = (frozenset(map(Symbol, names(role))) for role in (term.outcome, term.do))
+    return Term(outcome, do, term.given)
 
 
 def generous_run(graph: Graph, effect: Term, data: Sequence[Term]) -> IdRun:
@@ -19,7 +26,7 @@ def generous_run(graph: Graph, effect: Term, data: Sequence[Term]) -> IdRun:
 
 
 def small_hedges(run: IdRun) -> Skeleton:
-    """For a run that failed. One hedge that avoids all the experiments is best: it gives models."""
+    """The hedges of a failed run, cut down. One that serves all experiments gives two models."""
     outers = [hedge.outer for hedge in run.hedges]
     if len(outers) > 1:
         shared = run.graph.nodes

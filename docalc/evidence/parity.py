@@ -66,7 +66,7 @@ def biases(model: Bits, acted: Iterable[str], seen: Iterable[str]) -> list[Bias]
 
 
 def is_positive(model: Bits, seen: Iterable[str]) -> bool:
-    """Which states are possible does not depend on how often a coin falls."""
+    """Can the nodes `seen` have every state? That does not depend on the coins' chances."""
     evened = [own._replace(flip=FAIR) if own.flip else own for own in model]
     return not biases(evened, (), seen)
 

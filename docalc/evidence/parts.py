@@ -5,11 +5,12 @@ A model of a part is a model of the whole, in which the other nodes are independ
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from random import Random
 from typing import NamedTuple, TypeVar
 
+from docalc.evidence.hedges import distribution_behind
 from docalc.identification.solution import Options
 from docalc.identification.solving import solve
 from docalc.language.diagram import Diagram
@@ -21,28 +22,30 @@ from docalc.models.trials.shrinking import fewest
 from docalc_rules.expressions import Expression, PolicyEffect, Term, subexpressions, terms
 from docalc_rules.graph import Edge, Graph, Nodes, bit, members
 from docalc_rules.rewriting import mentioned
-from docalc_rules.symbols import Symbol, names
+from docalc_rules.symbols import names
 
-MOST_NODES = 8  # Beside those on the path from an action to an outcome.
+_MOST_NODES = 8  # Beside those on the path from an action to an outcome.
 _LARGEST = 11  # With those. A larger part has too many cells.
 _NEW_PART = 2000  # Choosing a part takes as long as working on so many cells.
 _WHOLE_AFTER = 12  # Random parts to try before the whole of a small graph.
 _ASKING = 400  # Asking the solver about one data term takes as long as working on so many cells.
 
-Item = TypeVar("Item")
+Item = TypeVar("Item", str, Edge)
 
 
 class Part(NamedTuple):
     """Nodes, directed edges and bidirected edges, each in order."""
 
     nodes: tuple[str, ...]
-    arrows: tuple[Edge, ...]
-    arcs: tuple[Edge, ...]
+    directed: tuple[Edge, ...]
+    bidirected: tuple[Edge, ...]
 
     def on(self, nodes: Sequence[str]) -> Part:
         kept = set(nodes)
-        arrows, arcs = (tuple(filter(kept.issuperset, edges)) for edges in (self.arrows, self.arcs))
-        return Part(tuple(sorted(kept)), arrows, arcs)
+        directed, bidirected = (
+            tuple(filter(kept.issuperset, edges)) for edges in (self.directed, self.bidirected)
+        )
+        return Part(tuple(sorted(kept)), directed, bidirected)
 
     def data(self, data: Sequence[Term]) -> tuple[Term, ...]:
         """What the data say of these nodes."""
@@ -66,29 +69,28 @@ class Parts:
         # Only what is above the query, or above what the data fix or condition on, hides anything.
         conditions = (s for term in data for s in term.symbols if s.value or s in term.given)
         self.useful = graph.ancestors(self.asked | graph.mask(names(conditions)))
-        atoms = [p.term if isinstance(p, PolicyEffect) else p for p in subexpressions(query)]
-        outcomes = (s for atom in atoms if isinstance(atom, Term) for s in atom.outcome)
+        under_policies = [p.term for p in subexpressions(query) if isinstance(p, PolicyEffect)]
+        outcomes = (s for term in (*terms(query), *under_policies) for s in term.outcome)
         self.outcomes = members(graph.mask(names(outcomes)))
-        is_ordinary = atoms == list(subexpressions(query)) and all(
-            t.is_ordinary for t in terms(query)
-        )
-        self.effects = list(dict.fromkeys(map(_any_values, terms(query)))) if is_ordinary else []
+        self.effects: list[Term] = []
+        if not under_policies and all(term.is_ordinary for term in terms(query)):
+            self.effects = list(dict.fromkeys(map(distribution_behind, terms(query))))
         self._open: dict[Part, bool] = {}
 
     def proposed(self) -> Iterator[Part]:
         """Random parts that grow from an outcome of the query; on the whole, small ones first."""
         graph, draw = self.graph, self.draw
         for number in count() if self.outcomes else ():
-            if number % _WHOLE_AFTER == _WHOLE_AFTER - 1 and self.useful.bit_count() <= MOST_NODES:
+            if number % _WHOLE_AFTER == _WHOLE_AFTER - 1 and self.useful.bit_count() <= _MOST_NODES:
                 whole = Part((), (*sorted(graph.directed()),), (*sorted(graph.bidirected()),))
                 yield whole.on([*graph.named(self.useful), *self.pinned])
             growth = _Growth(graph, outcome := draw.choice(self.outcomes), draw)
             for source in members(self.asked & graph.ancestors(bit(outcome))):
-                if draw.random() < 0.7 and growth.nodes.bit_count() < MOST_NODES:
+                if draw.random() < 0.7 and growth.nodes.bit_count() < _MOST_NODES:
                     growth.add_path(source, outcome)
             for _ in range(draw.randrange(3 + min(number // 3, 9))):
                 growth.add_edge(
-                    self.useful if growth.nodes.bit_count() < MOST_NODES else growth.nodes
+                    self.useful if growth.nodes.bit_count() < _MOST_NODES else growth.nodes
                 )
             self.budget.spend(_NEW_PART + len(graph.names))
             if growth.nodes.bit_count() <= _LARGEST:
@@ -97,7 +99,7 @@ class Parts:
     def is_open(self, part: Part) -> bool:
         """Does the solver fail there on a term of the query? True unless all are ordinary."""
         if part not in self._open:
-            data, graph = part.data(self.data), Graph.of(part.nodes, part.arrows, part.arcs)
+            data, graph = part.data(self.data), Graph.of(part.nodes, part.directed, part.bidirected)
             effects = [e for effect in self.effects if (e := within(effect, part.nodes)).outcome]
             problems = [Problem(Diagram(graph), graph, effect, data) for effect in effects]
             self._open[part] = not self.effects or not all(map(self._is_solved, problems))
@@ -108,20 +110,15 @@ class Parts:
         if not self.effects:
             return part
 
-        def shuffled(items: Sequence[Item]) -> list[Item]:
-            return self.draw.sample(items, len(items))
+        def needed(items: Sequence[Item], having: Callable[[tuple[Item, ...]], Part]) -> Part:
+            shuffled = self.draw.sample(items, len(items))
+            kept = fewest(shuffled, lambda some: self.is_open(having(tuple(sorted(some)))))
+            return having(tuple(sorted(kept)))
 
-        loose = shuffled([name for name in part.nodes if name not in self.pinned])
-        nodes = fewest(loose, lambda some: self.is_open(part.on([*some, *self.pinned])))
-        part = part.on([*nodes, *self.pinned])
-        arcs = fewest(
-            shuffled(part.arcs), lambda some: self.is_open(part._replace(arcs=(*sorted(some),)))
-        )
-        part = part._replace(arcs=(*sorted(arcs),))
-        arrows = fewest(
-            shuffled(part.arrows), lambda some: self.is_open(part._replace(arrows=(*sorted(some),)))
-        )
-        return part._replace(arrows=(*sorted(arrows),))
+        loose = [name for name in part.nodes if name not in self.pinned]
+        small = needed(loose, lambda nodes: part.on([*nodes, *self.pinned]))
+        sparse = needed(small.bidirected, lambda edges: small._replace(bidirected=edges))
+        return needed(sparse.directed, lambda edges: sparse._replace(directed=edges))
 
     def _is_solved(self, problem: Problem) -> bool:
         size = problem.graph.nodes.bit_count()
@@ -129,12 +126,6 @@ class Parts:
         return (
             bool(problem.data) and solve(problem, Options(0, prove=False)).verdict == IDENTIFIABLE
         )
-
-
-def _any_values(term: Term) -> Term:
-    """The distribution behind a probability or a mean, under any actions."""
-    outcome, do = (frozenset(Symbol(s.name) for s in role) for role in (term.outcome, term.do))
-    return Term(outcome, do, term.given)
 
 
 class _Growth:
@@ -162,11 +153,11 @@ class _Growth:
 
     def part(self, pinned: frozenset[str]) -> Part:
         name = self.graph.names
-        arrows, arcs = (
-            tuple(sorted((name[a], name[b]) for a, b, directed in self.edges if directed is kind))
+        directed, bidirected = (
+            tuple(sorted((name[a], name[b]) for a, b, is_arrow in self.edges if is_arrow is kind))
             for kind in (True, False)
         )
-        return Part(tuple(sorted(pinned.union(self.graph.named(self.nodes)))), arrows, arcs)
+        return Part(tuple(sorted(pinned.union(self.graph.named(self.nodes)))), directed, bidirected)
 
     def _add(self, tail: int, head: int, directed: bool) -> None:
         self.edges.add((tail, head, directed))

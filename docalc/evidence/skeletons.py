@@ -56,7 +56,7 @@ class Skeleton(NamedTuple):
 
 
 def skeleton(run: IdRun, outers: Iterable[Nodes]) -> Skeleton:
-    """`outers` are hedges for the district at which `run` failed."""
+    """Cut down `outers`, the hedges for the district at which `run` failed."""
     graph, district = run.graph, run.failed
     branches = [small_branch(graph, district, outer, run.goal.x) for outer in outers]
     ends = outside = 0

@@ -97,9 +97,9 @@ class _Search:
 
     def _from_hedge(self, effect: Term) -> Iterator[Pair]:
         run = generous_run(self.graph, effect, self.data)
-        if run.identifiable or len((frame := small_hedges(run)).branches) > 1:
+        if run.identifiable or len((skeleton := small_hedges(run)).branches) > 1:
             return
-        first, second = uneven_models(run.graph, frame, self.budget)
+        first, second = uneven_models(run.graph, skeleton, self.budget)
         # The nodes whose values matter to the query, but that the hedge lacks, get any table.
         nodes = self.pinned.union(first.states().keys() & self.graph.index.keys())
         sampler = self._sampler(Part(tuple(sorted(nodes)), (), ()))
@@ -149,7 +149,7 @@ class _Search:
                     yield from ((first, second) for second in fitter.changed_together(node, other))
 
     def _sampler(self, part: Part) -> Sampler:
-        graph = subgraph(self.graph, self.graph.mask(part.nodes), part.arrows, part.arcs)
+        graph = subgraph(self.graph, self.graph.mask(part.nodes), part.directed, part.bidirected)
         premises = self.premises._replace(graph=graph)
         return Sampler(premises, self.draw, _WHOLE, self.budget.part(_ONE_MODEL))
 

@@ -12,8 +12,9 @@ from docalc.errors import InputError
 
 
 class Example(NamedTuple):
-    """With no `data`, the data are the graph's default. `formula` is the published estimand,
-    from `formula_source` or else from `source`.
+    """A published problem with its answer. With no `data`, the data are the graph's default.
+
+    `formula` is the published estimand, from `formula_source` or else from `source`.
     """
 
     name: str

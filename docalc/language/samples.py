@@ -26,7 +26,7 @@ def rule_name(policy: Policy) -> tuple[str, str]:
     return policy.function, policy.target.name
 
 
-def spelled(value: object) -> str:
+def label_of(value: object) -> str:
     """A value's label. pandas turns whole numbers into floats as soon as one is missing."""
     if isinstance(value, float | np.floating) and value.is_integer() and abs(float(value)) < 2**53:
         return str(int(value))
@@ -46,11 +46,11 @@ class Variable:
 
     @cached_property
     def labels(self) -> Sequence[str]:
-        return self.spellings or [spelled(value) for value in self.values]
+        return self.spellings or [label_of(value) for value in self.values]
 
     def find(self, value: object) -> int | None:
         """The code of the value with this label or, failing that, of the equal number."""
-        if (label := spelled(value)) in self.labels:
+        if (label := label_of(value)) in self.labels:
             return self.labels.index(label)
         if self.numbers is None:
             return None

@@ -80,8 +80,8 @@ def _by_rules(prover: Prover, line: MarkedLine, allowed: set[str]) -> Found:
 
 def _in_effects(prover: Prover, before: Expression, after: Expression) -> Found | None:
     """The three rules, on a term that is written in potential outcomes."""
+    from docalc_search.worlds.graphs import as_effect
     from docalc_search.worlds.steps import equate
-    from docalc_search.worlds.unfolding import as_effect
 
     *_, (old, new) = differences(before, after)
     if not (isinstance(old, Term) and isinstance(new, Term)):

@@ -42,9 +42,9 @@ def _unprimed(value: object, depth: int = 0) -> object:
 def is_ordinary(log: Log) -> bool:
     """Is the log about no counterfactual and no policy? A refutation was always whole."""
     sides = (log.claim.left, log.claim.right) if isinstance(log.claim, Claim) else (log.query,)
-    return log.verdict == "refuted" or not any(map(needed_a_theorem, sides))
+    return log.verdict == "refuted" or not any(map(_needed_a_theorem, sides))
 
 
-def needed_a_theorem(side: Expression | None) -> bool:
+def _needed_a_theorem(side: Expression | None) -> bool:
     """Version 1 reduced these by a theorem that its kernel did not know, and logged no steps."""
     return isinstance(side, PolicyEffect) or (isinstance(side, Term) and not side.is_ordinary)

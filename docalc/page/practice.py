@@ -109,12 +109,12 @@ class Practice(Result):
         numbered = {str(number): place for number, place in enumerate(terms)}
         if self.form.term:
             return numbered.get(self.form.term)
-        return next(place for place in terms if unavailable(place.atom, self.problem.data))
+        return next(place for place in terms if unavailable(place.term, self.problem.data))
 
     def _offered(self, picked: Occurrence | None) -> list[Candidate]:
         """The steps on a term or, with none picked, those that join terms."""
         if picked:
-            return candidates(self.problem, self.line, picked.atom, picked.at)
+            return candidates(self.problem, self.line, picked.term, picked.at)
         steps = (Step(rule, part, after) for part, (rule, after) in joinings(self.line))
         return list(filter(None, (judge(self.problem.premises, s, self.line) for s in steps)))
 
@@ -135,7 +135,7 @@ class Practice(Result):
     def _terms(self, writer: HTML, terms: Sequence[Occurrence], picked: Occurrence | None) -> str:
         if len(terms) < 2:
             return ""
-        labels: list[tuple[str, Occurrence | None]] = [(writer.prose([p.atom]), p) for p in terms]
+        labels: list[tuple[str, Occurrence | None]] = [(writer.prose([p.term]), p) for p in terms]
         buttons = (
             button(label, {"term": str(i), "tried": ""}, undoable=False, pressed=place == picked)
             for i, (label, place) in enumerate([*labels, ("several", None)])

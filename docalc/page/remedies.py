@@ -16,14 +16,14 @@ from docalc_search.algebra import renamed
 
 
 def bounds(form: Form) -> list[Block]:
-    """Raises InputError if the question, as it stands, has none."""
+    """The bounds on the query. Raises InputError if, as it stands, it has none."""
     problem = form.problem()
     found = bound(problem.diagram, str(problem.query), form.data_terms, assume=form.assumptions)
     return [Heading("Bounds"), *found.present(form.style)]
 
 
 def repairs(form: Form) -> list[Block]:
-    """Raises InputError for a question that `repair` does not take."""
+    """The repairs of the query. Raises InputError if `repair` does not take it."""
     problem = form.problem()
     found = repair(problem.diagram, str(problem.query), form.data_terms)
     return [Heading("Repairs"), Picture(problem.diagram, hidden=True), *found.present_repairs()]

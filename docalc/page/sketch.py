@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from typing import TypedDict
@@ -14,7 +14,7 @@ from docalc.language.diagram import Diagram
 from docalc.language.marks import Marks, read_contexts, spell_contexts, spell_marks
 from docalc.reading.graphs.reader import read_graph
 from docalc.rendering.drawing.labels import labelled
-from docalc.rendering.drawing.layout import RADIUS, Box, Placement, place, reach
+from docalc.rendering.drawing.layout import RADIUS, Box, Placement, frame, place, reach
 from docalc.rendering.drawing.svg import svg
 from docalc_rules.graph import Graph
 from docalc_rules.symbols import Symbol
@@ -42,7 +42,7 @@ class Sketch:
     """The nodes and edges as they are declared, with their marks, and where each node stands."""
 
     nodes: dict[str, Marks] = field(default_factory=dict)
-    links: dict[SketchEdge, Marks] = field(default_factory=dict)
+    edges: dict[SketchEdge, Marks] = field(default_factory=dict)
     places: dict[str, complex] = field(default_factory=dict)
     diagram: Diagram | None = None  # As it was before any edit.
 
@@ -52,9 +52,9 @@ class Sketch:
         if not text.strip():
             return cls()
         diagram = read_graph(text)
-        links = {link: diagram.edge_marks(*link) for link in diagram.edges()}
-        sketch = cls(diagram.marks(), links, diagram=diagram)
-        if len(sketch.nodes) + len(sketch.links) > _MOST_SHAPES:
+        edges = {edge: diagram.edge_marks(*edge) for edge in diagram.edges()}
+        sketch = cls(diagram.marks(), edges, diagram=diagram)
+        if len(sketch.nodes) + len(sketch.edges) > _MOST_SHAPES:
             raise TooLargeToDraw
         known = {name: at for name, at in read_places(places).items() if name in sketch.nodes}
         if len(known) < max(len(sketch.nodes) - 1, 1):
@@ -72,7 +72,7 @@ class Sketch:
         for name, marks in self.nodes.items():
             for mark, value in marks.items():
                 declared.mark(name, mark, value)
-        for (tail, arrow, head), marks in self.links.items():
+        for (tail, arrow, head), marks in self.edges.items():
             (declared.directed if arrow == "->" else declared.bidirected).append((tail, head))
             if marks:
                 declared.mark_absent(tail, arrow, head, marks["absent"])
@@ -97,17 +97,17 @@ class Sketch:
     def join(self, tail: str, arrow: str, head: str) -> None:
         """Add the edge, or turn it round; if it is there already, remove it."""
         self._require(tail, head)
-        present = self.links.pop((tail, arrow, head), None) is not None
-        opposite = self.links.pop((head, arrow, tail), None) is not None
+        present = self.edges.pop((tail, arrow, head), None) is not None
+        opposite = self.edges.pop((head, arrow, tail), None) is not None
         if not (present or (opposite and arrow == "<->")):
-            self.links[tail, arrow, head] = {}
+            self.edges[tail, arrow, head] = {}
 
     def remove(self, name: str) -> None:
         self._require(name)
         del self.nodes[name], self.places[name]
-        self.links = {
+        self.edges = {
             (tail, arrow, head): marks
-            for (tail, arrow, head), marks in self.links.items()
+            for (tail, arrow, head), marks in self.edges.items()
             if name not in (tail, head)
         }
 
@@ -127,14 +127,14 @@ class Sketch:
         def named(name: str) -> str:
             return new if name == old else name
 
-        for marks in (*self.nodes.values(), *self.links.values()):
+        for marks in (*self.nodes.values(), *self.edges.values()):
             for mark in marks.keys() & _MARKS_WITH_NAMES:
                 marks[mark] = spell_contexts(
                     frozenset(Symbol(named(s.name), value=s.value) for s in context)
                     for context in read_contexts(marks[mark])
                 )
         self.nodes = {named(name): marks for name, marks in self.nodes.items()}
-        self.links = {(named(a), arrow, named(b)): m for (a, arrow, b), m in self.links.items()}
+        self.edges = {(named(a), arrow, named(b)): m for (a, arrow, b), m in self.edges.items()}
         self.places[new] = self.places.pop(old)
         self._put(new, self.places[new])
         return new
@@ -144,18 +144,16 @@ class Sketch:
         graph = self._graph()
         shown = Diagram(graph)
         if diagram := self.diagram:
-            shown.latent, shown.selected = (
-                diagram.latent,
-                diagram.selected.union(diagram.populations),
-            )
+            shown.latent = diagram.latent
+            shown.selected = diagram.selected.union(diagram.populations)
             shown.recorded, shown.absent = diagram.recorded, diagram.absent
         drawing = labelled(shown, Placement({name: self._box(name) for name in self.nodes}))
         corners = [0j, _CANVAS]
         if self.nodes:
             corners += [drawing.corner - _MARGIN, drawing.corner + drawing.size + _MARGIN]
-        corner, size = _bounds(corners)
-        links = [(a.tail, "<->" if a.bidirected else "->", a.head) for a in drawing.arrows]
-        shapes = [Shape(label=" ".join(link), names=[*link], marks=[]) for link in links]
+        corner, size = frame(corners)
+        edges = [(a.tail, "<->" if a.bidirected else "->", a.head) for a in drawing.arrows]
+        shapes = [Shape(label=" ".join(edge), names=[*edge], marks=[]) for edge in edges]
         for name in drawing.boxes:
             marks = self.nodes[name]
             shapes.append(Shape(label=name + spell_marks(marks), names=[name], marks=[*marks]))
@@ -168,8 +166,8 @@ class Sketch:
 
     def _graph(self) -> Graph:
         """A population is one node here, as it is in the text."""
-        edges = ([(a, b) for a, arrow, b in self.links if arrow == kind] for kind in ("->", "<->"))
-        return Graph.of(self.nodes, *edges)
+        ends = ([(a, b) for a, arrow, b in self.edges if arrow == kind] for kind in ("->", "<->"))
+        return Graph.of(self.nodes, *ends)
 
     def _box(self, name: str) -> Box:
         return Box(self.places[name], reach(name))
@@ -206,19 +204,12 @@ def _around(centre: complex) -> Iterator[complex]:
         )
 
 
-def _bounds(points: Iterable[complex]) -> tuple[complex, complex]:
-    """The corner and the size of the rectangle around the points."""
-    xs, ys = zip(*((point.real, point.imag) for point in points), strict=True)
-    corner = complex(min(xs), min(ys))
-    return corner, complex(max(xs), max(ys)) - corner
-
-
 def _laid_out(graph: Graph, diagram: Diagram) -> dict[str, complex]:
     """The places of docalc's own pictures, centred, and spread out if the canvas has room."""
     placement = place(graph, diagram.positions)
     if placement is None:
         raise TooLargeToDraw
-    corner, size = _bounds(box.centre for box in placement.boxes.values())
+    corner, size = frame([box.centre for box in placement.boxes.values()])
     room = _CANVAS - complex(110, 110)
     scale = max(1, min(1.5, room.real / (size.real or 1), room.imag / (size.imag or 1)))
     middle = corner + size / 2

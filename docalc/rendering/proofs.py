@@ -8,18 +8,28 @@ from itertools import groupby
 from docalc.rendering.blocks import Block, Chain, Line, Style
 from docalc.rendering.folding import ALGEBRA, fold, rules_named
 from docalc.rendering.step_tree import Branch, carried_out, is_on_one_term, step_trees
-from docalc_rules.checker import SUBSTITUTE, Lemma, Lemmas, Proof, Step, apply, granting, justify
-from docalc_rules.docalculus import RULES, switched_off
+from docalc_rules.checker import (
+    SUBSTITUTE,
+    Lemma,
+    Lemmas,
+    Needs,
+    Proof,
+    Step,
+    apply,
+    granting,
+    justify,
+)
+from docalc_rules.docalculus import RULES, side_condition, switched_off
 from docalc_rules.expressions import Expression, Term, terms
-from docalc_rules.graph import Edge
 from docalc_rules.premises import Premises
 from docalc_rules.rewriting import free
+from docalc_rules.surgery import without_edges
 
 LONG_PROOF = 15  # Steps. A longer proof is folded unless the reader asks for every step.
 _MOST_UNNAMED = 40  # Variables in one term.
 _MOST_REPEATED = 7  # Work on one term is set apart if it would copy more other terms than this.
 _MOST_ONE_BY_ONE = 12  # Factors of one line that each get a line of their own.
-_CONDITIONAL = {*RULES, "independence", "assumption"}  # The rules that have a side condition.
+_CONDITIONAL = {"independence", "assumption"}  # Beside rules 1 to 3, these have a side condition.
 
 
 def present_proof(premises: Premises, proof: Proof, style: Style) -> list[Block]:
@@ -39,13 +49,18 @@ def present_proof(premises: Premises, proof: Proof, style: Style) -> list[Block]
     return [*presenter.chains]
 
 
-def justified(premises: Premises, formula: Expression, step: Step) -> Line:
-    """The line that a true step leads to, with the side condition that the kernel finds for it."""
-    needs = justify(premises, step).needs if step.rule in _CONDITIONAL else None
-    absent: Sequence[Edge] = ()
-    if step.rule in RULES and isinstance(step.before, Term) and isinstance(step.after, Term):
-        absent = switched_off(premises, step.before, step.after)
-    return Line(formula, step.rule, step, needs, absent=absent)
+def justified(
+    premises: Premises, formula: Expression, step: Step, needs: Needs | None = None
+) -> Line:
+    """The line that a step leads to, with its side condition. A false step must bring `needs`."""
+    before, after = step.before, step.after
+    if step.rule in RULES and isinstance(before, Term) and isinstance(after, Term):
+        absent = switched_off(premises, before, after)
+        needs = side_condition(without_edges(premises.graph, absent), step.rule, before, after)
+        return Line(formula, step.rule, step, needs, absent=absent)
+    if needs is None and step.rule in _CONDITIONAL:
+        needs = justify(premises, step).needs
+    return Line(formula, step.rule, step, needs)
 
 
 class _Presenter:
@@ -65,7 +80,7 @@ class _Presenter:
         return title
 
     def lines(self, lemma: Lemma) -> list[Line]:
-        """The last has its factors in the order in which the lemma states them."""
+        """The lemma's lines. The last is its right side, with the factors in that order."""
         lines: list[Line] = []
         for on_terms, run in groupby(lemma.steps, is_on_one_term):
             start, steps = lines[-1].formula if lines else lemma.left, list(run)

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from docalc.rendering.blocks import Block, Equation, Inline, Paragraph, Shown
+from docalc_rules.symbols import Symbol
+
+
+def joined(phrases: Iterable[Iterable[Inline]], between: str = " ") -> list[Inline]:
+    """The parts of all the phrases, with `between` after each but the last."""
+    return [part for phrase in phrases for part in (between, *phrase)][1:]
 
 
 def listed(items: Iterable[Inline], last: str = " and ") -> list[Inline]:
     """The parts of "A, B and C". `last` stands before the last item."""
-    parts = [part for item in items for part in (", ", item)][1:]
+    parts = joined(([item] for item in items), ", ")
     if len(parts) > 1:
         parts[-2] = last
     return parts
@@ -29,6 +35,17 @@ def where(entries: Iterable[tuple[Shown, Shown]]) -> list[Block]:
     """The word "where" and an equation for each entry, or nothing if there are none."""
     equations = [Equation(left, right) for left, right in entries]
     return [Paragraph(["where"]), *equations] if equations else []
+
+
+def assumed(assumptions: Sequence[Inline]) -> list[Block]:
+    """The sentence that states the assumptions, or nothing if there are none."""
+    words = ["It is assumed of every unit that ", *listed(assumptions), "."]
+    return [Paragraph(words)] if assumptions else []
+
+
+def as_binary(nodes: Iterable[str]) -> str:
+    """What to add to a graph so that these nodes are binary."""
+    return "; ".join(f"{Symbol(name)} [binary]" for name in nodes)
 
 
 def kernel_checked(steps: int) -> str:

@@ -159,8 +159,8 @@ class Text(Notation):
     def _split(self, line: Line, reason: str) -> list[str]:
         """The cut graph of a long condition gets a line of its own."""
         needs = line.needs
-        is_cut = isinstance(needs, Separation) and (needs.cut_into or needs.cut_out_of)
-        if isinstance(needs, Separation) and is_cut and len(reason) > self.width:
+        is_long = len(reason) > self.width
+        if is_long and isinstance(needs, Separation) and (needs.cut_into or needs.cut_out_of):
             first = ": ".join(filter(None, [line.reason, self.independence(needs)]))
             return [first, f"in {self.graph_of(needs)}{self.without(line)}"]
         return [reason] if reason else []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from docalc.rendering.blocks import Inline, Line, NodeSet
-from docalc.rendering.prose import listed
+from docalc.rendering.prose import joined, listed
 from docalc_rules.checker import Step
 from docalc_rules.expressions import Term
 from docalc_rules.separation import Path, Separation
@@ -27,7 +27,7 @@ def comment(line: Line) -> list[Inline]:
         sentences.append([*line.remark])
     if line.open_path:
         sentences.append(["The independence fails: the path ", line.open_path, " is open."])
-    return [part for sentence in sentences for part in (" ", *sentence)][1:]
+    return joined(sentences)
 
 
 def explanation(line: Line) -> list[Inline]:
@@ -35,31 +35,25 @@ def explanation(line: Line) -> list[Inline]:
     if not isinstance(line.needs, Separation):
         said = line.step and line.status in ("", "right") and _MEANINGS.get(line.step.rule)
         return [said] if said else []
-    y, z, given, into, out_of = (_named(names) for names in line.needs)
-    move = _move(line)
+    needs = line.needs
+    y, z, given = _named(needs.y), _named(needs.z), _named(needs.given)
+    into, out_of = _named(needs.cut_into), _named(needs.cut_out_of)
+    move, paths = _move(line), ["every path between ", z, " and ", y]
     if line.open_path or not move:
-        parts: list[Inline] = [
-            "This step needs every path between ",
-            z,
-            " and ",
-            y,
-            " to be blocked",
-        ]
+        parts: list[Inline] = ["This step needs ", *paths, " to be blocked"]
     else:
-        parts = [move[0], z, move[1], ", as every path between ", z, " and ", y, " is blocked"]
-    if line.needs.given:
+        parts = [move[0], z, move[1], ", as ", *paths, " is blocked"]
+    if needs.given:
         parts += [" given ", given]
-    if line.needs.cut_into and line.needs.cut_out_of:
+    if needs.cut_into and needs.cut_out_of:
         parts += [" once the edges into ", into, " and out of ", out_of, " are cut"]
-    elif line.needs.cut_into:
+    elif needs.cut_into:
         parts += [" once the edges into ", into, " are cut"]
-    elif line.needs.cut_out_of:
+    elif needs.cut_out_of:
         parts += [" once the edges out of ", out_of, " are cut"]
     if line.absent:
-        parts += [
-            ", in a context that switches off ",
-            *listed(Path(e, ("->",)) for e in line.absent),
-        ]
+        edges = listed(Path(edge, ("->",)) for edge in line.absent)
+        parts += [", in a context that switches off ", *edges]
     return [*parts, "."]
 
 

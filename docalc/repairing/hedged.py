@@ -14,7 +14,7 @@ from docalc.repairing.changes import NOTHING, Change, Costs, Repairs, optimum, u
 from docalc.repairing.hitting import Items, ObstacleFinder, cheapest_hitting_set
 from docalc_rules.expressions import Term
 from docalc_rules.graph import Graph, Nodes, members
-from docalc_search.masks import as_mask
+from docalc_search.masks import as_mask, union
 
 
 def hedged_repairs(
@@ -37,7 +37,7 @@ def hedged_repairs(
     edges = [edge for edge in graph.bidirected() if not graph.mask(edge) & ~above]
     lost = _lost_districts(run)
     # Acting inside a district would hide the very factor that is missing.
-    nodes = [(name,) for name in graph.named(above & ~graph.mask(barred) & ~sum(lost))]
+    nodes = [(name,) for name in graph.named(above & ~graph.mask(barred) & ~union(lost))]
 
     def rule_out(allowed: list[Change], prices: list[int]) -> Items | None:
         return cheapest_hitting_set(prices, _confounding(run, allowed), budget)
@@ -49,7 +49,10 @@ def hedged_repairs(
 
 
 def _confounding(run: IdRun, edges: list[Change]) -> ObstacleFinder:
-    """ID runs afresh, as an edge less can let rule 2 move more observations."""
+    """Finds the edges of a hedge that is left once some `edges` are ruled out.
+
+    ID runs afresh, as an edge less can let rule 2 move more observations.
+    """
     graph = run.graph
     items = {tuple(members(graph.mask(edge))): item for item, edge in enumerate(edges)}
 
@@ -79,6 +82,7 @@ def _lost_districts(run: IdRun) -> list[Nodes]:
 
 
 def _hedging(run: IdRun, lost: list[Nodes], nodes: list[Change]) -> ObstacleFinder:
+    """Finds the nodes of a hedge that is left once some `nodes` are acted on."""
     graph = run.graph
     numbers = [graph.index[name] for (name,) in nodes]
     items = {v: item for item, v in enumerate(numbers)}

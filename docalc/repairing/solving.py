@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from docalc.evidence.hedges import distribution_behind
 from docalc.identification.solution import Solution, Solver
 from docalc.language.problem import Problem
 from docalc.language.verdicts import IDENTIFIABLE
@@ -12,7 +13,7 @@ from docalc.repairing.trials import try_repairs
 from docalc_rules.expressions import Expression, PolicyEffect, Term, subexpressions, terms
 from docalc_rules.rewriting import mentioned
 from docalc_rules.surgery import project
-from docalc_rules.symbols import Symbol, names
+from docalc_rules.symbols import names
 
 BUDGET = 1000  # Hedges added as constraints, or problems solved, for each of the two repairs.
 
@@ -30,15 +31,15 @@ def find_repairs(problem: Problem, costs: Costs, budget: int, solve: Solver) -> 
     for effect in _effects(problem.query):
         if (found := solve(problem._replace(query=effect))).verdict != IDENTIFIABLE:
             failures[effect] = found
-    hoped = None
+    from_joints = None
     if len(failures) == 1:
         ((effect, failure),) = failures.items()
         if hedges_cover(problem.graph, effect, problem.data):
             barred = mentioned(problem.query)
-            hoped = hedged_repairs(problem.graph, effect, problem.data, costs, budget, barred)
+            from_joints = hedged_repairs(problem.graph, effect, problem.data, costs, budget, barred)
             if failure.runs:
-                return hoped
-    return try_repairs(problem, costs, budget, hoped, solve)
+                return from_joints
+    return try_repairs(problem, costs, budget, from_joints, solve)
 
 
 def _effects(query: Expression) -> list[Term]:
@@ -58,10 +59,5 @@ def _effects(query: Expression) -> list[Term]:
             term = Term(frozenset(outcome), frozenset(worlds.pop()), frozenset(given))
         if not term.is_ordinary:
             return []
-        outcome, do = ({Symbol(s.name) for s in side} for side in (term.outcome, term.do))
-        found.append(
-            term
-            if term == query and not term.mean
-            else Term(frozenset(outcome), frozenset(do), term.given)
-        )
+        found.append(term if term == query and not term.mean else distribution_behind(term))
     return list(dict.fromkeys(found))

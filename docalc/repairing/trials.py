@@ -18,18 +18,20 @@ from docalc.repairing.changes import (
     ruled_out,
 )
 from docalc.repairing.hitting import Items, NoOptimum, cheapest_hitting_set
-from docalc_rules.graph import members
 from docalc_rules.rewriting import mentioned
 
 
 def try_repairs(
-    problem: Problem, costs: Costs, budget: int, hoped: Repairs | None, solve: Solver
+    problem: Problem, costs: Costs, budget: int, from_joints: Repairs | None, solve: Solver
 ) -> Repairs:
-    """`budget` counts searches, for each repair. `hoped` would do if all terms were joints."""
+    """The cheapest repairs after which `solve` succeeds, within `budget` searches for each.
+
+    `from_joints` are the repairs that would do if each data term were a whole joint distribution.
+    """
     diagram, graph = problem.diagram, problem.graph
     asked = graph.mask(mentioned(problem.query))
     marks = graph.mask(diagram.selected.union(diagram.markers))
-    nodes = [(graph.names[v],) for v in members(graph.ancestors(asked) & ~asked & ~marks)]
+    nodes = [(name,) for name in graph.named(graph.ancestors(asked) & ~asked & ~marks)]
 
     def rule_out(allowed: list[Change], prices: list[int]) -> Items | None:
         # Ruling out more never hurts, so what is left in a failure is an obstacle.
@@ -44,7 +46,7 @@ def try_repairs(
         return _cheapest_subset(prices, works)
 
     # What would not do even with whole joint distributions will not do with parts of them.
-    hopeless = hoped and hoped.experiment == Optimum(None)
+    hopeless = from_joints and from_joints.experiment == Optimum(None)
     return Repairs(
         optimum(graph.bidirected(), costs, rule_out),
         Optimum(None) if hopeless else optimum(nodes, costs, act_on),

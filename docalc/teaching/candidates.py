@@ -19,7 +19,7 @@ from docalc_rules.surgery import without_edges
 from docalc_rules.symbols import Symbols
 from docalc_rules.worlds import dependence, independence_needed
 from docalc_search.worlds.routes import WorldRouter
-from docalc_search.worlds.steps import Atom, atoms
+from docalc_search.worlds.steps import AnyTerm, scoped_terms
 
 _ROUTES = 3  # Of the solver's ways into a counterfactual or a policy, so many are offered.
 
@@ -43,7 +43,7 @@ class Candidate(NamedTuple):
 class Occurrence(NamedTuple):
     """Occurrence number `at` of a term in a line, and the symbols that are in use there."""
 
-    atom: Atom
+    term: AnyTerm
     at: int
     visible: Symbols
 
@@ -54,7 +54,7 @@ def candidates(
     """The steps on occurrence `at` of `term`. With no term: on each, and those that join terms."""
     steps: list[Step] = []
     for place in places(line):
-        if term is None or (place.atom, place.at) == (term, at):
+        if term is None or (place.term, place.at) == (term, at):
             steps += _proposed(problem, place)
     if term is None:
         steps += [Step(rule, part, after) for part, (rule, after) in joinings(line)]
@@ -65,10 +65,10 @@ def candidates(
 
 def places(line: Expression) -> Iterator[Occurrence]:
     """The terms of a line, from left to right."""
-    earlier: list[Atom] = []
-    for atom, visible in atoms(line, free(line)):
-        yield Occurrence(atom, earlier.count(atom), visible)
-        earlier.append(atom)
+    earlier: list[AnyTerm] = []
+    for term, visible in scoped_terms(line, free(line)):
+        yield Occurrence(term, earlier.count(term), visible)
+        earlier.append(term)
 
 
 def judge(premises: Premises, step: Step, line: Expression) -> Candidate | None:
@@ -89,14 +89,14 @@ def judge(premises: Premises, step: Step, line: Expression) -> Candidate | None:
 
 
 def _proposed(problem: Problem, place: Occurrence) -> Iterator[Step]:
-    atom = place.atom
-    if isinstance(atom, Term):
-        for rule, after in for_term(problem, atom, place.visible):
-            yield Step(rule, atom, after, place.at)
-    if not (isinstance(atom, Term) and atom.is_ordinary):
-        routes = WorldRouter(problem.premises, problem.graph).routes(atom, place.visible)
+    term = place.term
+    if isinstance(term, Term):
+        for rule, after in for_term(problem, term, place.visible):
+            yield Step(rule, term, after, place.at)
+    if not (isinstance(term, Term) and term.is_ordinary):
+        routes = WorldRouter(problem.premises, problem.graph).routes(term, place.visible)
         for route in islice(routes, _ROUTES):
-            yield from (Step(hop.rule, atom, hop.line, place.at) for hop in route.hops[:1])
+            yield from (Step(hop.rule, term, hop.line, place.at) for hop in route.hops[:1])
 
 
 def _obstacle(premises: Premises, step: Step) -> tuple[Needs | None, Path | None]:

@@ -52,7 +52,7 @@ def made_up(level: Level, count: int, draw: Random, solve: Solver) -> list[Exerc
         solution = solve(problem)
         rules = tuple(sorted(step.rule for lemma in solution.proof or () for step in lemma.steps))
         is_fresh = not rules or uses[rules] <= number // _PATIENCE
-        if wanted.get(solution.verdict) and is_fresh and fits(level, problem, solution):
+        if wanted.get(solution.verdict) and is_fresh and _fits(level, problem, solution):
             wanted[solution.verdict] -= 1
             uses[rules] += 1
             found.append(Exercise(problem, solution))
@@ -67,10 +67,11 @@ def chosen(
     """Up to `count` of the problems that are at this level."""
     shuffled = draw.sample(titled, len(titled))
     solved = (Exercise(problem, solve(problem), title) for title, problem in shuffled)
-    return list(islice((e for e in solved if fits(level, e.problem, e.solution)), count))
+    return list(islice((e for e in solved if _fits(level, e.problem, e.solution)), count))
 
 
-def fits(level: Level, problem: Problem, solution: Solution) -> bool:
+def _fits(level: Level, problem: Problem, solution: Solution) -> bool:
+    """Is the solved problem of this difficulty?"""
     if solution.proof:
         return length(solution.proof) in level.steps and not solution.where
     return solution.verdict == NOT_IDENTIFIABLE and problem.graph.nodes.bit_count() in level.nodes
@@ -82,15 +83,15 @@ def _problems(level: Level, draw: Random) -> Iterator[Problem]:
         covariates = _COVARIATES[: draw.choice(level.nodes) - 2]
         order = [*draw.sample(["X", *covariates], len(covariates) + 1), "Y"]
         pairs = list(combinations(order, 2))
-        arrows = draw.sample(pairs, min(len(pairs), len(order) - 1 + draw.randrange(3)))
-        arcs = draw.sample(pairs, min(len(pairs), draw.randrange(len(order))))
-        graph = Graph.of(order, arrows, arcs)
+        directed = draw.sample(pairs, min(len(pairs), len(order) - 1 + draw.randrange(3)))
+        bidirected = draw.sample(pairs, min(len(pairs), draw.randrange(len(order))))
+        graph = Graph.of(order, directed, bidirected)
         given = frozenset(map(Symbol, covariates[:1])) if draw.random() < 0.15 else NONE
         # A bow on X and Y is too plain a "no", but for a first exercise.
-        is_plain = ("X", "Y") in arrows and ("X", "Y") in arcs and len(order) > 3
-        if graph.ancestors(graph.mask("Y")) == graph.nodes and not is_plain:
+        is_plain = ("X", "Y") in directed and ("X", "Y") in bidirected and len(order) > 3
+        if graph.ancestors(graph.mask(["Y"])) == graph.nodes and not is_plain:
             query = Term(frozenset([Symbol("Y")]), frozenset([Symbol("X")]), given)
-            diagram = Diagram(graph, exposure=frozenset("X"), outcome=frozenset("Y"))
+            diagram = Diagram(graph, exposure=frozenset(["X"]), outcome=frozenset(["Y"]))
             yield Problem(diagram, graph, query, (Term(frozenset(map(Symbol, order))),))
 
 
@@ -110,8 +111,10 @@ def _shape(problem: Problem) -> tuple[object, ...]:
 
     def edges(order: tuple[str, ...]) -> tuple[tuple[Edge, ...], tuple[Edge, ...]]:
         new = {name: name for name in graph.names} | dict(zip(loose, order, strict=True))
-        arrows = sorted((new[a], new[b]) for a, b in graph.directed())
-        arcs = sorted((min(new[a], new[b]), max(new[a], new[b])) for a, b in graph.bidirected())
-        return tuple(arrows), tuple(arcs)
+        directed = sorted((new[a], new[b]) for a, b in graph.directed())
+        bidirected = sorted(
+            (min(new[a], new[b]), max(new[a], new[b])) for a, b in graph.bidirected()
+        )
+        return tuple(directed), tuple(bidirected)
 
     return query, min(map(edges, permutations(loose)))

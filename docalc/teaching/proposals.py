@@ -14,8 +14,8 @@ from docalc_rules.symbols import NONE, Symbol, Symbols, names, world_of
 from docalc_search.algebra import fresh
 
 Proposal = tuple[str, Expression]  # A rule, and what it would make of a part.
-ALL_SETS = 3  # Of up to so many symbols every set is tried; of more, each alone and all together.
-NEAREST = 12  # Nodes that are tried as new variables of a term.
+_ALL_SETS = 3  # Of up to so many symbols every set is tried; of more, each alone and all together.
+_NEAREST = 12  # Nodes that are tried as new variables of a term.
 
 
 def for_term(problem: Problem, term: Term, visible: Symbols) -> Iterator[Proposal]:
@@ -122,16 +122,16 @@ def _insertable(problem: Problem, term: Term, visible: Symbols) -> list[Symbol]:
 def _nearest(graph: Graph, taken: frozenset[str]) -> list[str]:
     """The other nodes, or in a large graph those that the fewest edges join to `taken`."""
     found, reached = list[str](), graph.mask(taken)
-    while len(found) < NEAREST and (unseen := graph.nodes & ~reached):
+    while len(found) < _NEAREST and (unseen := graph.nodes & ~reached):
         tables = graph.parents, graph.children, graph.siblings
         parents, children, siblings = (neighbours(table, reached) for table in tables)
         layer = (parents | children | siblings) & unseen or unseen
         found += graph.named(layer)
         reached |= layer
-    return found[:NEAREST]
+    return found[:_NEAREST]
 
 
 def _sets(symbols: Iterable[Symbol]) -> list[Symbols]:
     pool = sorted(symbols)
-    sizes = range(1, len(pool) + 1) if len(pool) <= ALL_SETS else (1, len(pool))
+    sizes = range(1, len(pool) + 1) if len(pool) <= _ALL_SETS else (1, len(pool))
     return [frozenset(chosen) for size in sizes for chosen in combinations(pool, size)]

@@ -38,11 +38,11 @@ class Tutor:
 
     def distance(self, line: Expression) -> int | None:
         """The steps that are left. None if some term of the line cannot be brought to the data."""
-        proofs = [self.finish(place.atom).proof for place in self._open(line)]
+        proofs = [self.finish(place.term).proof for place in self._open(line)]
         return sum(map(length, filter(None, proofs))) if all(proofs) else None
 
     def is_exact(self, line: Expression) -> bool:
-        return all(self.finish(place.atom).shortest for place in self._open(line))
+        return all(self.finish(place.term).shortest for place in self._open(line))
 
     def is_on_shortest_way(self, line: Expression, candidate: Candidate) -> bool:
         if not candidate.legal or (left := self.distance(candidate.line)) is None:
@@ -71,10 +71,10 @@ class Tutor:
         """How the solver's proof of each open term begins, the nearest to the data first."""
         found = []
         for place in self._open(line):
-            proof = self.finish(place.atom).proof
+            proof = self.finish(place.term).proof
             if proof and proof[-1].steps and proof[-1].steps[0].rule != SUBSTITUTE:
                 after = renamed(next(proof[-1].lines()), {}, place.visible)
-                step = Step(proof[-1].steps[0].rule, place.atom, after, place.at)
+                step = Step(proof[-1].steps[0].rule, place.term, after, place.at)
                 if candidate := judge(self.problem.premises, step, line):
                     found.append((length(proof), candidate))
         return [candidate for _, candidate in sorted(found, key=lambda entry: entry[0])]
@@ -98,7 +98,7 @@ class Tutor:
         return self.finish(theorem.left), 0
 
     def _open(self, line: Expression) -> list[Occurrence]:
-        return [place for place in places(line) if unavailable(place.atom, self.problem.data)]
+        return [place for place in places(line) if unavailable(place.term, self.problem.data)]
 
     def _from(self, line: Expression) -> Problem:
         """A line may name latent nodes that the query does not."""

@@ -11,7 +11,7 @@ from docalc.identification.criteria.effect import effect_of
 from docalc.identification.criteria.singleton import path_to_child
 from docalc_rules.checker import ProofError, unavailable
 from docalc_rules.expressions import ZERO
-from docalc_search.worlds import restating, routes, unfolding
+from docalc_search.worlds import graphs, restating, routes
 from oracles import questions
 from oracles.discrete import Admg, random_admg, seeds, spell
 from oracles.units import Units
@@ -267,7 +267,13 @@ def test_altered_logs_are_rejected(query):
 @pytest.mark.parametrize(
     ("owner", "name", "fault", "graph", "query"),
     [
-        (unfolding.Unfolding, "conflict", lambda self, part: None, BOW, "P(Y[X], Y'[X'])"),
+        (
+            graphs.CounterfactualGraph,
+            "conflict",
+            lambda self, part: None,
+            BOW,
+            "P(Y[X], Y'[X'])",
+        ),
         (routes, "minimal_separator", lambda *_: 0, BOW, TREATED),
         (routes, "dependence", lambda *_: None, FRONT_DOOR + "; D -> Z", "P(Y[X] | Z[D], D)"),
         (restating, "_is_linear", lambda *_: True, "Y -> W", "E[Y | W]"),

@@ -35,7 +35,7 @@ from docalc_rules.premises import Premises
 from docalc_rules.rewriting import free
 from docalc_rules.symbols import NONE, Symbol, Symbols, World, has_worlds, names, world_of
 from docalc_search.equations.trails import Hop, Trail
-from docalc_search.worlds.routes import opened
+from docalc_search.worlds.routes import mean_as_sum
 
 _ONE = Term(NONE)
 MOST_WORLDS = 64
@@ -123,7 +123,7 @@ class Rewriter:
         labels = self.premises.values.get(term.mean.name, ()) if term.mean else ()
         numeric = all(Symbol("", 0, label).is_number for label in labels)
         if term.mean and term.mean.name in self.combiner.nodes and numeric:
-            total = trail.follow(opened(term, free(term))).end
+            total = trail.follow(mean_as_sum(term, free(term))).end
             assert isinstance(total, Sum)
             trail.rewrite("cases", addition(summands(total, self.premises.values)))
         return trail

@@ -11,7 +11,7 @@ from docalc.bounds.breaches import Breach
 from docalc.bounds.solving import Bounds, UserTables, in_formulas, in_numbers
 from docalc.commands.answer import present_data
 from docalc.commands.result import Result
-from docalc.errors import InputError
+from docalc.errors import InputError, check_level
 from docalc.language.problem import Problem
 from docalc.language.verdicts import UNKNOWN
 from docalc.proof_log.bounds import obstacles
@@ -42,7 +42,7 @@ _COUNTED = {
 
 
 class Bound(Result):
-    """`verdict` is "bounded", "contradicted" or "unknown", in which case `reason` says why.
+    """Bounds on a query. The verdict is "bounded", "contradicted", or "unknown" with a `reason`.
 
     Without tables, the query is at least each formula of `lower` and at most each of `upper`.
     With them, `interval` has the two ends, and `confidence_interval` allows for sampling. `sharp`
@@ -181,8 +181,7 @@ def bound(
     `table`, `count`, `drop_missing` and `literal` are as for `estimate`. `assume` holds
     statements true of every unit. `level` is that of the interval which allows for sampling.
     """
-    if isinstance(level, bool) or not (isinstance(level, int | float) and 0 < level < 1):
-        raise InputError(f"level: {level!r} is no confidence level. Give one such as 0.95.")
+    check_level(level)
     sample = None
     if table is None:
         problem = read_problem(graph, query, data, assume)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from docalc.errors import InputError
-from docalc.language.samples import GAP, PolicyFunction, rule_name, spelled
+from docalc.language.samples import GAP, PolicyFunction, label_of, rule_name
 from docalc.reading.tables.counting import read_counts
 from docalc.reading.tables.options import TableOptions
 from docalc.reading.tables.sheets import read_sheet
@@ -99,7 +99,7 @@ def _looked_up(table: object, policy: Policy) -> PolicyFunction:
     def rule(values: Sequence[Any]) -> Mapping[str, Fraction]:
         codes = tuple(c.variable.find(value) for c, value in zip(columns, values, strict=True))
         if codes not in picks:
-            at = ", ".join(f"{name}={spelled(v)}" for name, v in zip(inputs, values, strict=True))
+            at = ", ".join(f"{name}={label_of(v)}" for name, v in zip(inputs, values, strict=True))
             raise InputError(f"{sheet.place}: there is no row for {at or 'the policy'}. Add one.")
         return picks[codes]
 

@@ -15,7 +15,7 @@ import pandas as pd
 
 from docalc import limits
 from docalc.errors import InputError
-from docalc.language.samples import Array, spelled
+from docalc.language.samples import Array, label_of
 from docalc.reading.source import suggestion, too_large
 
 _SEPARATORS = ",;\t|"
@@ -203,7 +203,7 @@ def _refuse_second_header(sheet: Sheet, nodes: Sequence[str]) -> None:
 
 
 def _label(cell: object) -> str:
-    return unicodedata.normalize("NFC", cell if type(cell) is str else spelled(cell)).strip()
+    return unicodedata.normalize("NFC", cell if type(cell) is str else label_of(cell)).strip()
 
 
 def read_column(cells: pd.Series[Any]) -> Column:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from docalc.language.diagram import Diagram
 from docalc.rendering.blocks import Block, Chain, Line, Picture
-from docalc.rendering.drawing import marks
+from docalc.rendering.drawing import highlights
 from docalc.rendering.drawing.labels import labelled
 from docalc.rendering.drawing.layout import Placement, place
 from docalc.rendering.drawing.routing import Drawing
@@ -32,7 +32,7 @@ class _Sheet(NamedTuple):
 
 class Figures:
     def __init__(self, blocks: Sequence[Block]) -> None:
-        pictures = [b for b in blocks if isinstance(b, Picture) and _worth(b)]
+        pictures = [b for b in blocks if isinstance(b, Picture) and _is_worth_drawing(b)]
         self._diagrams = [picture.diagram for picture in pictures]
         self._visible = [picture.diagram for picture in pictures if not picture.hidden]
         lines = (line for b in blocks if isinstance(b, Chain) for line in b.lines)
@@ -47,17 +47,19 @@ class Figures:
     def picture(self, picture: Picture) -> str:
         if picture.hidden:
             return ""
-        sheet = self._sheet(picture.diagram) if _worth(picture) else None
+        sheet = self._sheet(picture.diagram) if _is_worth_drawing(picture) else None
         if sheet is None:
             return f'<p class="note">{too_large(picture.diagram)}</p>'
         drawn = svg(
             sheet.drawing,
             picture.diagram,
-            marks.of_picture(sheet.drawing, picture),
+            highlights.of_picture(sheet.drawing, picture),
             picture.caption or "The causal diagram",
             f'data-sheet="{sheet.number}"',
         )
-        key = [_key(i % marks.COLOURS, text(label)) for i, (label, _) in enumerate(picture.groups)]
+        key = [
+            _key(i % highlights.COLOURS, text(label)) for i, (label, _) in enumerate(picture.groups)
+        ]
         caption = " ".join(filter(None, [text(picture.caption), *key]))
         return f"<figure>{drawn}{caption and f'<figcaption>{caption}</figcaption>'}</figure>"
 
@@ -68,9 +70,9 @@ class Figures:
         sheet = self._sheet(Diagram(graph))
         if sheet is None:
             return ""
-        number, diagram, _, drawing = sheet
-        letters = marks.of_step(drawing, line.needs, line.open_path, line.absent)
-        roles = zip(_ROLES, marks.roles(line.needs), strict=True)
+        number, diagram, drawing = sheet.number, sheet.diagram, sheet.drawing
+        letters = highlights.of_step(drawing, line.needs, line.open_path, line.absent)
+        roles = zip(_ROLES, highlights.roles(line.needs), strict=True)
         key = " ".join(_key(i, role) for i, (role, names) in enumerate(roles) if names)
         caption, label = f"<figcaption>{key}</figcaption>", "The graph with the cut edges faded"
         small = len(letters) <= min(_MOST_COPIED, _MOST_IN_COPIES / self._cuts)
@@ -117,7 +119,7 @@ class Figures:
         return _Sheet(len(self._sheets), diagram, placement, labelled(diagram, placement))
 
 
-def _worth(picture: Picture) -> bool:
+def _is_worth_drawing(picture: Picture) -> bool:
     return bool(picture.groups) or picture.diagram.graph.nodes.bit_count() <= _MOST_NODES
 
 

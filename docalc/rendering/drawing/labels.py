@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from docalc.language.diagram import Diagram
 from docalc.language.marks import Context
-from docalc.rendering.drawing.layout import RADIUS, Box, Placement
+from docalc.rendering.drawing.layout import RADIUS, Box, Placement, frame
 from docalc.rendering.drawing.routing import Arrow, Drawing, Label, at, route
 
 _LETTER, _LINE = 6.4, 12.0  # Pixels across and down.
@@ -28,9 +28,8 @@ def labelled(diagram: Diagram, placement: Placement) -> Drawing:
             ink += [label.centre + 4 * step for step in range(-len(text), len(text) + 1)]
     corners = [drawing.corner, drawing.corner + drawing.size]
     corners += [a.centre + side * _half(a.text) for a in labels.values() for side in (-1.1, 1.1)]
-    xs, ys = [p.real for p in corners], [p.imag for p in corners]
-    corner = complex(min(xs), min(ys))
-    return drawing._replace(labels=labels, corner=corner, size=complex(max(xs), max(ys)) - corner)
+    corner, size = frame(corners)
+    return drawing._replace(labels=labels, corner=corner, size=size)
 
 
 def _wanted(diagram: Diagram, drawing: Drawing) -> Iterable[tuple[int, str, list[complex]]]:

@@ -15,7 +15,7 @@ RADIUS = 15.0
 _GAP = 22.0  # Between the nodes of a layer.
 _GUTTER = 44.0  # Between layers.
 _PAGE = 620.0  # Causes go left to right where that fits this width.
-_MOST_CROSSINGS = 60_000  # Of an edge through a layer. Each takes a place in that layer.
+_MOST_WORK = 60_000
 
 
 class Box(NamedTuple):
@@ -34,6 +34,13 @@ class Placement(NamedTuple):
 
     boxes: Mapping[str, Box]
     flow: complex = 0
+
+
+def frame(points: Sequence[complex], margin: complex = 0) -> tuple[complex, complex]:
+    """The corner and the size of the rectangle around the points."""
+    xs, ys = [point.real for point in points], [point.imag for point in points]
+    corner = complex(min(xs), min(ys)) - margin
+    return corner, complex(max(xs), max(ys)) + margin - corner
 
 
 def reach(name: str) -> float:
@@ -55,7 +62,7 @@ def place(graph: Graph, positions: Mapping[str, tuple[float, float]]) -> Placeme
     given = len(names) <= 300 and all(name in positions for name in names)
     if given and (boxes := _scaled({name: positions[name] for name in names})):
         return Placement(boxes)
-    if _crossings(graph) > _MOST_CROSSINGS:
+    if _drawing_work(graph) > _MOST_WORK:
         return None
     cells = layered(graph)
     across = _spaced(cells, 1)
@@ -91,16 +98,16 @@ def _unit(values: Sequence[float]) -> list[float]:
     return [(value - low) / (high - low) if high > low else 0 for value in values]
 
 
-def _crossings(graph: Graph) -> int:
+def _drawing_work(graph: Graph) -> int:
     """How many layers the edges pass through, roughly, counting each node and edge once too."""
     depth: dict[int, int] = {}
     total = 0
     for v in members(graph.nodes):
         parents = members(graph.parents[v])
         depth[v] = max((depth[p] + 1 for p in parents), default=0)
-        others = parents + members(graph.siblings[v] & (1 << v) - 1)
+        others = parents + [other for other in members(graph.siblings[v]) if other < v]
         total += 20 + sum(abs(depth[v] - depth[other]) + 2 for other in others)
-        if total > _MOST_CROSSINGS:
+        if total > _MOST_WORK:
             break
     return total
 

@@ -10,12 +10,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from docalc.rendering.drawing.layout import RADIUS, Box, Placement
+from docalc.rendering.drawing.layout import RADIUS, Box, Placement, frame
 from docalc_rules.graph import Graph
 
 Curve = tuple[complex, complex, complex, complex]  # A cubic Bézier curve.
 _CLEAR = 5.0  # Pixels between an edge and a node that it passes.
 _CELL = 64  # The side of the squares by which nodes are looked up.
+_MARGIN = complex(6, 6)
 _HEAD = 8.0  # The length of an arrow's head.
 _U_TURN = 18  # How far an edge within one layer swings out.
 _FEW_NODES = 30  # With more, a layered drawing has no room for wide arcs, and no time to try them.
@@ -53,11 +54,9 @@ def route(graph: Graph, placement: Placement) -> Drawing:
     arrows = [router.arrow(*edge, False) for edge in graph.directed()]
     arrows += [router.arrow(*edge, True) for edge in graph.bidirected()]
     points = [at(c, t) for arrow in arrows for c in arrow.curves for t in (0.25, 0.5, 0.75, 1)]
-    for centre, reach in boxes.values():
-        points += [centre + side * complex(reach + RADIUS, RADIUS) for side in (-1, 1)]
-    xs, ys = [p.real for p in points] or [0], [p.imag for p in points] or [0]
-    corner = complex(min(xs) - 6, min(ys) - 6)
-    return Drawing(boxes, arrows, corner, complex(max(xs) + 6, max(ys) + 6) - corner, {})
+    for box in boxes.values():
+        points += [box.centre + side * complex(box.reach + RADIUS, RADIUS) for side in (-1, 1)]
+    return Drawing(boxes, arrows, *frame(points or [0], _MARGIN), {})
 
 
 def at(curve: Curve, t: float) -> complex:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from docalc.language.diagram import Diagram
+from docalc.rendering.drawing.highlights import is_square
 from docalc.rendering.drawing.labels import labelled
 from docalc.rendering.drawing.layout import RADIUS, Box, place
-from docalc.rendering.drawing.marks import is_square
 from docalc.rendering.drawing.routing import Arrow, Drawing
 from docalc.rendering.markup import text
 
@@ -26,16 +26,18 @@ def too_large(diagram: Diagram) -> str:
     return f"This diagram of {diagram.graph.nodes.bit_count():,} nodes is too large to draw."
 
 
-def svg(drawing: Drawing, diagram: Diagram, marks: str, label: str, attributes: str = "") -> str:
-    """Each edge and then each node is a group, whose `data-m` is its letter of `marks`."""
+def svg(
+    drawing: Drawing, diagram: Diagram, highlights: str, label: str, attributes: str = ""
+) -> str:
+    """Each edge and then each node is a group, whose `data-m` is its letter of `highlights`."""
     corner, size = drawing.corner, drawing.size
     shapes = [*map(_arrow, drawing.arrows), *(_node(*n, diagram) for n in drawing.boxes.items())]
     for number, small in drawing.labels.items():
         x, y = small.centre.real, small.centre.imag + 4
         shapes[number] += f'<text x="{x:.1f}" y="{y:.1f}" font-size="11">{text(small.text)}</text>'
     groups = (
-        f"<g>{shape}</g>" if mark == "-" else f'<g data-m="{mark}">{shape}</g>'
-        for shape, mark in zip(shapes, marks or "-" * len(shapes), strict=True)
+        f"<g>{shape}</g>" if letter == "-" else f'<g data-m="{letter}">{shape}</g>'
+        for shape, letter in zip(shapes, highlights or "-" * len(shapes), strict=True)
     )
     return (
         f'{_OPENING} aria-label="{text(label)}" viewBox="{_xy(corner)} {_xy(size)}" '

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from docalc.language.tex_escapes import escape
 from docalc.rendering.blocks import Picture
+from docalc.rendering.drawing.highlights import COLOURS, is_square, of_picture
 from docalc.rendering.drawing.labels import labelled
 from docalc.rendering.drawing.layout import RADIUS, place
-from docalc.rendering.drawing.marks import COLOURS, is_square, of_picture
 from docalc.rendering.tex import TeX
 from docalc.rendering.tex_widths import points
 from docalc_rules.symbols import Symbol
@@ -23,7 +23,7 @@ def figure(picture: Picture, tex: TeX) -> str:
     if placement is None:
         return ""
     drawing = labelled(diagram, placement)
-    marks = of_picture(drawing, picture)
+    highlights = of_picture(drawing, picture)
     scale = min(0.72, 0.97 * tex.width / drawing.size.real, _TALLEST / drawing.size.imag)
 
     def xy(point: complex) -> str:
@@ -35,8 +35,8 @@ def figure(picture: Picture, tex: TeX) -> str:
         r"\begin{tikzpicture}[x=1pt, y=-1pt]",
         rf"\useasboundingbox (0,0) rectangle {xy(drawing.corner + drawing.size)};",
     ]
-    for arrow, mark in zip(drawing.arrows, marks, strict=False):
-        ink = "red!75!black, thick" if mark == "s" else "black"
+    for arrow, letter in zip(drawing.arrows, highlights, strict=False):
+        ink = "red!75!black, thick" if letter == "s" else "black"
         line = "".join(
             f" .. controls {xy(b)} and {xy(c)} .. {xy(d)}" for _, b, c, d in arrow.curves
         )
@@ -44,9 +44,11 @@ def figure(picture: Picture, tex: TeX) -> str:
         stroke = f"{ink}, dashed" if arrow.bidirected else ink
         lines.append(rf"\draw[{stroke}] {xy(arrow.curves[0][0])}{line};")
         lines.append(rf"\fill[{ink}] {heads};")
-    for (name, box), mark in zip(drawing.boxes.items(), marks[len(drawing.arrows) :], strict=True):
+    for (name, box), letter in zip(
+        drawing.boxes.items(), highlights[len(drawing.arrows) :], strict=True
+    ):
         half = complex(box.reach + RADIUS, RADIUS)
-        options = [f"fill={'white' if mark == '-' else _FILLS[int(mark)]}"]
+        options = [f"fill={'white' if letter == '-' else _FILLS[int(letter)]}"]
         if name in diagram.latent:
             options.append("densely dotted")
         if not is_square(name, diagram):

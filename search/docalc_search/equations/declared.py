@@ -31,7 +31,7 @@ from docalc_search.equations.matching import joined_by
 from docalc_search.equations.polynomials import Polynomials
 from docalc_search.equations.trails import Trail
 from docalc_search.worlds.reducing import to_effects
-from docalc_search.worlds.routes import opened
+from docalc_search.worlds.routes import mean_as_sum
 
 
 class Declared:
@@ -84,7 +84,7 @@ class Declared:
 
     def _opened(self, atom: Expression) -> Trail | None:
         declared = isinstance(atom, Term) and atom.mean and atom.mean.name in self.values
-        return opened(atom, free(atom)) if isinstance(atom, Term) and declared else None
+        return mean_as_sum(atom, free(atom)) if isinstance(atom, Term) and declared else None
 
     def _cases(self, total: Expression) -> Trail | None:
         if not isinstance(total, Sum) or not any(map(self._is_open, total.bound)):

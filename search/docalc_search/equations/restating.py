@@ -17,7 +17,7 @@ from docalc_search.equations.matching import Matcher, joined_by
 from docalc_search.equations.polynomials import Polynomials
 from docalc_search.equations.trails import Trail
 from docalc_search.worlds.reducing import to_effects
-from docalc_search.worlds.routes import opened
+from docalc_search.worlds.routes import mean_as_sum
 
 Sides = tuple[Trail, Trail]
 Between = Callable[[Expression, Expression], Trail | None]
@@ -105,4 +105,4 @@ class _Restater:
 
 
 def _opened(taken: Symbols, atom: Expression) -> Trail | None:
-    return opened(atom, taken | free(atom)) if isinstance(atom, Term) and atom.mean else None
+    return mean_as_sum(atom, taken | free(atom)) if isinstance(atom, Term) and atom.mean else None

@@ -10,9 +10,9 @@ from docalc_rules.premises import Premises
 from docalc_rules.rewriting import free
 from docalc_rules.symbols import NONE, Symbols
 from docalc_search.equations.trails import Trail
+from docalc_search.worlds.graphs import as_effect
 from docalc_search.worlds.routes import WorldRouter
-from docalc_search.worlds.steps import Atom, equate, expanded
-from docalc_search.worlds.unfolding import as_effect
+from docalc_search.worlds.steps import AnyTerm, equate, expanded
 
 # The rest of the way from a term, which is equal to the effect. None if there is none.
 Finish = Callable[[Term, Term, Symbols], Trail | None]
@@ -23,21 +23,21 @@ class Reducer:
 
     def __init__(self, router: WorldRouter, finish: Finish) -> None:
         self.router, self.finish = router, finish
-        self._open: set[Atom] = set()  # A subtraction can lead back to where it began.
+        self._open: set[AnyTerm] = set()  # A subtraction can lead back to where it began.
 
-    def reduce(self, atom: Atom, taken: Symbols) -> Trail | None:
-        if isinstance(atom, Term) and (effect := as_effect(self.router.graph, atom)):
-            return self.finish(atom, effect, taken)
-        if atom in self._open:
+    def reduce(self, term: AnyTerm, taken: Symbols) -> Trail | None:
+        if isinstance(term, Term) and (effect := as_effect(self.router.graph, term)):
+            return self.finish(term, effect, taken)
+        if term in self._open:
             return None
-        self._open.add(atom)
+        self._open.add(term)
         try:
-            for route in self.router.routes(atom, taken):
+            for route in self.router.routes(term, taken):
                 if rest := expanded(route.end, taken, self.reduce):
                     return route.follow(rest)
             return None
         finally:
-            self._open.remove(atom)
+            self._open.remove(term)
 
 
 def to_effects(
@@ -51,11 +51,11 @@ def to_effects(
     router = WorldRouter(premises, graph)
     reducer = Reducer(router, lambda term, effect, _: equate(router.premises, term, effect))
 
-    def furthest(atom: Atom, visible: Symbols) -> Trail:
-        if found := reducer.reduce(atom, visible):
+    def furthest(term: AnyTerm, visible: Symbols) -> Trail:
+        if found := reducer.reduce(term, visible):
             return found
-        routes = list(WorldRouter(premises._replace(values={}), graph).routes(atom, visible))
+        routes = list(WorldRouter(premises._replace(values={}), graph).routes(term, visible))
         rest = expanded(routes[-1].end, visible, furthest) if routes else None
-        return routes[-1].follow(rest) if rest else Trail(atom)
+        return routes[-1].follow(rest) if rest else Trail(term)
 
     return expanded(expression, taken | free(expression), furthest) or Trail(expression)

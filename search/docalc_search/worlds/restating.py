@@ -25,8 +25,8 @@ from docalc_rules.symbols import MEAN, NONE, Symbol, Symbols, world_of
 from docalc_rules.worlds import Independence, dependence
 from docalc_search.algebra import fresh
 from docalc_search.equations.trails import Trail
+from docalc_search.worlds.graphs import with_subscripts
 from docalc_search.worlds.steps import equate
-from docalc_search.worlds.unfolding import with_subscripts
 
 
 def respelled(lemma: Lemma, taken: Symbols) -> Lemma:

@@ -31,12 +31,12 @@ from docalc_rules.symbols import NONE, Symbol, Symbols, has_worlds, names, world
 from docalc_rules.worlds import Independence, clashes, consistency, dependence
 from docalc_search.algebra import fresh, renamed
 from docalc_search.equations.trails import Trail
-from docalc_search.masks import as_mask
+from docalc_search.masks import as_mask, union
 from docalc_search.separators import minimal_separator
 from docalc_search.terms.moves import reach
 from docalc_search.terms.outlines import Goal
-from docalc_search.worlds.steps import equate
-from docalc_search.worlds.unfolding import Unfolding
+from docalc_search.worlds.graphs import CounterfactualGraph
+from docalc_search.worlds.steps import AnyTerm, equate
 
 
 class WorldRouter:
@@ -49,28 +49,28 @@ class WorldRouter:
         self.premises, self.graph = premises._replace(graph=graph), graph
         self.measured = [*measured, graph.nodes]
 
-    def routes(self, atom: Term | PolicyEffect, taken: Symbols) -> Iterator[Trail]:
-        """Trails from `atom`, best first. No sum in them binds a symbol of `taken`."""
-        if isinstance(atom, PolicyEffect):
-            yield self._planned(atom, taken)
+    def routes(self, term: AnyTerm, taken: Symbols) -> Iterator[Trail]:
+        """Trails from `term`, best first. No sum in them binds a symbol of `taken`."""
+        if isinstance(term, PolicyEffect):
+            yield self._planned(term, taken)
             return
-        whole = Unfolding(self.graph, atom.outcome | atom.given)
-        if settled := self._settled(atom, whole, taken):
+        whole = CounterfactualGraph(self.graph, term.outcome | term.given)
+        if settled := self._settled(term, whole, taken):
             yield settled
             return
-        yield from self._ignorable(atom, taken)
-        if fewer := self._fewer_conditions(atom, whole):
+        yield from self._ignorable(term, taken)
+        if fewer := self._fewer_conditions(term, whole):
             yield fewer
             return
         factored = False
-        for trail in self._factorised(atom, whole, taken):
+        for trail in self._factorised(term, whole, taken):
             factored = True
             yield trail
-        if atom.given:
-            joint = Term(atom.outcome | atom.given)
-            yield Trail(atom).rewrite("conditioning", product([joint], [Term(atom.given)]))
+        if term.given:
+            joint = Term(term.outcome | term.given)
+            yield Trail(term).rewrite("conditioning", product([joint], [Term(term.given)]))
         elif not factored:
-            yield from self._by_subtraction(atom, whole, taken)
+            yield from self._by_subtraction(term, whole, taken)
 
     def _planned(self, effect: PolicyEffect, taken: Symbols) -> Trail:
         """The definition, once rule 2 has made actions of the conditions that policies affect."""
@@ -85,7 +85,7 @@ class WorldRouter:
                 trail.rewrite("policy", effect := acting)
         return trail.rewrite("policy", renamed(unfolded(self.graph, effect), {}, taken))
 
-    def _settled(self, term: Term, whole: Unfolding, taken: Symbols) -> Trail | None:
+    def _settled(self, term: Term, whole: CounterfactualGraph, taken: Symbols) -> Trail | None:
         """Where events speak of one copy twice: they clash, agree, or fix what is averaged."""
         for one, other in clashes(whole.facts.values()):
             if one.value and other.value:
@@ -97,10 +97,10 @@ class WorldRouter:
         if mean := term.mean:
             copy = whole.facts[mean][0]
             if isinstance(copy, Symbol) or copy in whole.stated:
-                return opened(term, taken)
+                return mean_as_sum(term, taken)
         return self._without_certain(term, whole)
 
-    def _without_certain(self, term: Term, whole: Unfolding) -> Trail | None:
+    def _without_certain(self, term: Term, whole: CounterfactualGraph) -> Trail | None:
         """Leave out the outcomes that the conditions, or their own worlds, already settle."""
         known = {whole.facts[event] for event in term.given}
         open_ = [e for e in term.outcome if (f := whole.facts[e]) not in known and f[0] != f[1]]
@@ -157,11 +157,11 @@ class WorldRouter:
                     ignoring = term._replace(given=kept | covariates)
                     yield trail.replace("independence", within, ignoring)
 
-    def _fewer_conditions(self, term: Term, whole: Unfolding) -> Trail | None:
+    def _fewer_conditions(self, term: Term, whole: CounterfactualGraph) -> Trail | None:
         """Drop the conditions that, once known values are imposed, no path joins to an outcome."""
         if not term.given or not self.premises.is_defined(term):
             return None
-        condition = Unfolding(self.graph, term.given)
+        condition = CounterfactualGraph(self.graph, term.given)
         given = {event: condition.explicit(event) for event in term.given}
         outcome = frozenset(map(whole.explicit, term.outcome))
         found = Copies(self.graph)
@@ -185,7 +185,9 @@ class WorldRouter:
         fewer = explicit._replace(given=frozenset([given[event] for event in kept]))
         return equate(self.premises, term, explicit).rewrite("independence", fewer)
 
-    def _factorised(self, term: Term, whole: Unfolding, taken: Symbols) -> Iterator[Trail]:
+    def _factorised(
+        self, term: Term, whole: CounterfactualGraph, taken: Symbols
+    ) -> Iterator[Trail]:
         """Sum over the copies that several groups share, and give each group a factor."""
         given, outcome = whole.copies_of(term.given), whole.copies_of(term.outcome)
         groups = whole.groups(whole.network.ancestors(given))
@@ -193,7 +195,7 @@ class WorldRouter:
             return
         shared = whole.shared(groups)
         if term.mean and whole.copies_of([term.mean]) & shared:
-            yield opened(term, taken)
+            yield mean_as_sum(term, taken)
             return
         symbols, used = dict(whole.facts.values()), set(taken)
         for copy in members(shared):
@@ -204,7 +206,7 @@ class WorldRouter:
             c: reduced(self.graph, symbols[c].within(whole.worlds[c])) for c in members(shared)
         }
 
-        last = whole.network.descendants(sum(group for group in groups if group & outcome))
+        last = whole.network.descendants(union(group for group in groups if group & outcome))
         if shared and not last & (shared | given):
             yield from self._unnested(term, frozenset(added.values()), bound)
 
@@ -236,7 +238,9 @@ class WorldRouter:
             trail = Trail(term).rewrite("total probability", Sum(bound, both))
             yield trail.replace("consistency", within, plain)
 
-    def _by_subtraction(self, term: Term, whole: Unfolding, taken: Symbols) -> Iterator[Trail]:
+    def _by_subtraction(
+        self, term: Term, whole: CounterfactualGraph, taken: Symbols
+    ) -> Iterator[Trail]:
         """A binary variable that is not at one value is at the other."""
         conflict = whole.conflict(whole.network.nodes)
         name = whole.name(conflict[0]) if conflict else ""
@@ -260,7 +264,7 @@ class WorldRouter:
                 )
 
 
-def opened(term: Term, taken: Symbols) -> Trail:
+def mean_as_sum(term: Term, taken: Symbols) -> Trail:
     """A mean as the sum of each value times its probability."""
     assert term.mean
     y = fresh(term.mean.name, taken)

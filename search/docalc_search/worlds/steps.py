@@ -11,8 +11,8 @@ from docalc_rules.symbols import Symbols
 from docalc_rules.worlds import exclusion, subscripts
 from docalc_search.equations.trails import Trail
 
-Atom = Term | PolicyEffect
-Expander = Callable[[Atom, Symbols], Trail | None]  # Its sums must not bind the given symbols.
+AnyTerm = Term | PolicyEffect  # A probability or a mean, with or without policies in force.
+Expander = Callable[[AnyTerm, Symbols], Trail | None]  # Its sums must not bind the given symbols.
 
 
 def equate(premises: Premises, term: Term, other: Term) -> Trail:
@@ -29,19 +29,19 @@ def expanded(expression: Expression, taken: Symbols, expand: Expander) -> Trail 
     """Rewrite each term by its own trail, from left to right. None if one of them has none."""
     trail = Trail(expression)
     done: list[Expression] = []
-    for atom, visible in atoms(expression, taken):
-        if (part := expand(atom, visible)) is None:
+    for term, visible in scoped_terms(expression, taken):
+        if (part := expand(term, visible)) is None:
             return None
         if part.length:
-            earlier = sum(1 for end in done for _ in rewrites(end, atom, atom))
+            earlier = sum(1 for end in done for _ in rewrites(end, term, term))
             trail.inside(part, earlier)
         done.append(part.end)
     return trail
 
 
-def atoms(expression: Expression, taken: Symbols) -> list[tuple[Atom, Symbols]]:
+def scoped_terms(expression: Expression, taken: Symbols) -> list[tuple[AnyTerm, Symbols]]:
     """The terms and policy effects, each with `taken` and the symbols that sums bind around it."""
-    if isinstance(expression, Atom):
+    if isinstance(expression, AnyTerm):
         return [(expression, taken)]
     inside = taken | expression.bound if isinstance(expression, Sum) else taken
-    return [found for part in children(expression) for found in atoms(part, inside)]
+    return [found for part in children(expression) for found in scoped_terms(part, inside)]

@@ -20,7 +20,7 @@ _MOST_AXES = 31  # Every numpy allows 32, and the first is for versions.
 
 
 class Grid(NamedTuple):
-    """`values` has a first axis for versions of the data, such as resamples, then the symbols'."""
+    """A function of `symbols`. Its first axis is for versions of the data, such as resamples."""
 
     symbols: tuple[Symbol, ...]
     values: Array
@@ -47,8 +47,8 @@ def reciprocal(values: Array) -> Array:
     return found
 
 
-class ArrayWalk(Evaluator[Grid]):
-    """The walk on tables of floats or, if `exact`, of Fractions. `terms` has the data's."""
+class GridEvaluator(Evaluator[Grid]):
+    """Evaluates expressions in floats or, if `exact`, in Fractions, from the data's `terms`."""
 
     def __init__(
         self,

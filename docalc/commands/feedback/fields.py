@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from docalc.commands.result import condition_json
 from docalc.marking.findings import Flaw, MarkedIndependence, MarkedLine, Marking, Obstacle
 from docalc.marking.goals import Miss
 from docalc.proof_log.writing import proof_fields
-from docalc_rules.separation import Separation
 
 Json = dict[str, Any]
 
@@ -80,7 +80,7 @@ def _line_fields(line: MarkedLine, withhold: bool) -> Json:
 def _flaw_fields(flaw: Flaw, withhold: bool) -> Json:
     parts = {"stated": flaw.stated, "open_path": flaw.path}
     fields: Json = {"kind": flaw.kind} | {key: str(part) for key, part in parts.items() if part}
-    return fields | ({"needs": _needs(flaw.needs)} if flaw.needs and not withhold else {})
+    return fields | ({"needs": condition_json(flaw.needs)} if flaw.needs and not withhold else {})
 
 
 def _fault_fields(fault: MarkedLine | MarkedIndependence, withhold: bool) -> Json:
@@ -112,13 +112,7 @@ def _obstacle_fields(obstacle: Obstacle) -> Json:
         "rule": step.rule,
         "before": str(step.before),
         "after": str(step.after),
-        "needs": _needs(obstacle.needs),
+        "needs": condition_json(obstacle.needs),
         "open_path": str(obstacle.path),
         "written": obstacle.written,
     }
-
-
-def _needs(needs: object) -> object:
-    if isinstance(needs, Separation):
-        return {role: sorted(nodes) for role, nodes in needs._asdict().items()}
-    return str(needs)

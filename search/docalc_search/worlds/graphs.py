@@ -17,7 +17,7 @@ from docalc_rules.worlds import consistency
 from docalc_search.masks import as_mask
 
 
-class Unfolding:
+class CounterfactualGraph:
     """The copies that the events depend on. A set of copies is a set of nodes of `network`.
 
     The value of a copy is the symbol that an event states or, if none does, its own number.
@@ -124,7 +124,7 @@ def as_effect(graph: Graph, term: Term) -> Term | None:
     """An equal term of the do-calculus, if all the events fit in one world."""
     if term.is_ordinary:
         return term
-    whole = Unfolding(graph, term.outcome | term.given)
+    whole = CounterfactualGraph(graph, term.outcome | term.given)
     if whole.conflict(whole.network.nodes):
         return None
     outcome, given = (

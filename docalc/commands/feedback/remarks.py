@@ -21,31 +21,31 @@ class Captions:
         self.marked: list[Marked] = [*marking.lines, *marking.independences]
         self.marked.sort(key=line_number)
         by_line = len({*map(line_number, self.marked)}) == len(self.marked)
-        self._labels = {
+        self._captions = {
             id(each): f"line {line_number(each)}" if by_line else f"step {place}"
             for place, each in enumerate(self.marked, 1)
         }
 
     def of(self, marked: Marked) -> str:
-        return self._labels[id(marked)]
+        return self._captions[id(marked)]
 
     def listed(self, some: Iterable[Marked]) -> str:
         return ", ".join(map(self.of, some))
 
 
-def summary(verdict: str, marking: Marking, labels: Captions) -> str:
+def summary(verdict: str, marking: Marking, captions: Captions) -> str:
     """The verdict on a derivation, with the lines that it turns on."""
     if (fault := marking.first_fault) is None:
         if flawed := [line for line in marking.lines if line.flaw]:
-            return f"Proved, but not by the stated reason in {labels.listed(flawed)}."
+            return f"Proved, but not by the stated reason in {captions.listed(flawed)}."
         if marking.circles:
             return "Proved, but not by these lemmas, which rest on one another."
         return "Proved: every step is right."
-    text = f"{verdict.capitalize()}: {labels.of(fault)} is {fault.mark}"
-    others = [m for m in labels.marked if m.mark == fault.mark and m is not fault]
+    text = f"{verdict.capitalize()}: {captions.of(fault)} is {fault.mark}"
+    others = [m for m in captions.marked if m.mark == fault.mark and m is not fault]
     # A line that returns to the truth is false only of the bad line above it.
     if others := [m for m in others if not (isinstance(m, MarkedLine) and m.recovers)]:
-        text += f", and so {'are' if others[1:] else 'is'} {labels.listed(others)}"
+        text += f", and so {'are' if others[1:] else 'is'} {captions.listed(others)}"
     if marking.conclusion and marking.conclusion.proved and isinstance(fault, MarkedLine):
         return f"{text}. The conclusion is true, but these steps do not show it."
     return text + "."
@@ -73,7 +73,7 @@ def on_causes(line: MarkedLine, withhold: bool) -> list[Inline]:
             return [f"The likely slip is {slip.kind}."]
         return [f"The likely slip is {slip.kind}. It would be true as ", slip.mended, "."]
     nodes = line.causes.binary
-    marks = "; ".join(f"{name} [binary]" for name in nodes)
+    marks = prose.as_binary(nodes)
     if opposites := line.causes.opposites:
         mends = ", and ".join(f"{n}=1 for {n} and {n}=0 for {n}'" for n in opposites)
         declare = f" Add {marks} to the graph." if nodes else ""
@@ -102,14 +102,14 @@ def on_undecided(marked: Marked, timed_out: bool) -> str:
     )
 
 
-def on_miss(miss: Miss, goal: Expression | None, labels: Captions) -> list[Inline]:
+def on_miss(miss: Miss, goal: Expression | None, captions: Captions) -> list[Inline]:
     if miss.line:
         fault = {
             "steps": "does not follow in one step",
             "no reason": "names no rule",
             "wrong reason": "has a wrong reason",
         }
-        return [f"{labels.of(miss.line).capitalize()} {fault[miss.kind]}."]
+        return [f"{captions.of(miss.line).capitalize()} {fault[miss.kind]}."]
     if miss.kind == "circle":
         return ["Its lemmas rest on one another."]
     assert goal is not None

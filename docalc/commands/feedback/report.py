@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from docalc.commands.marks import remarks
+from docalc.commands.feedback import remarks
 from docalc.language.diagram import Diagram
 from docalc.marking.findings import MarkedIndependence, MarkedLine, Marking, Obstacle
 from docalc.marking.goals import Miss
@@ -30,13 +30,13 @@ _EVERY_TYPE = "Exact arithmetic shows that every type of unit meets the inequali
 
 
 class Report:
-    """With `withhold`, it says what is wrong, but shows no step that the writer did not give."""
+    """The feedback on one piece of work. With `withhold`, it shows no step of docalc's own."""
 
     def __init__(
         self, marking: Marking, diagram: Diagram, premises: Premises, style: Style, withhold: bool
     ) -> None:
         self.marking, self.diagram, self.premises = marking, diagram, premises
-        self.style, self.withhold, self.labels = style, withhold, remarks.Captions(marking)
+        self.style, self.withhold, self.captions = style, withhold, remarks.Captions(marking)
 
     def blocks(
         self,
@@ -47,7 +47,7 @@ class Report:
     ) -> list[Block]:
         """`misses` is None unless the work is graded."""
         blocks = [] if misses is None else [self._grade(verdict, goal, misses)]
-        first, *more = self.labels.marked
+        first, *more = self.captions.marked
         about_data = [*self._identification(missing if goal is None else None)]
         if more or (isinstance(first, MarkedLine) and (first.written.reason.rules or first.flaw)):
             blocks += self._derivation(verdict, about_data)
@@ -67,12 +67,11 @@ class Report:
             return Paragraph(["Passed.", *leads])
         if verdict == "unproved" and not misses:
             return Paragraph(["Not graded: a step is undecided."])
-        said = (remarks.on_miss(miss, goal, self.labels) for miss in misses)
-        return Paragraph(["Not passed.", *(part for parts in said for part in (" ", *parts))])
+        said = (remarks.on_miss(miss, goal, self.captions) for miss in misses)
+        return Paragraph(prose.joined([["Not passed."], *said]))
 
     def _premises(self) -> Iterator[Block]:
-        if assumed := self.premises.assumptions:
-            yield Paragraph(["It is assumed of every unit that ", *prose.listed(assumed), "."])
+        yield from prose.assumed(self.premises.assumptions)
         yield Picture(self.diagram)
 
     def _claim(
@@ -118,26 +117,28 @@ class Report:
         return [*said, " ", remarks.on_undecided(marked, self.marking.timed_out)]
 
     def _derivation(self, verdict: str, about_data: list[Block]) -> Iterator[Block]:
-        marking, labels = self.marking, self.labels
-        yield Paragraph([remarks.summary(verdict, marking, labels), " The derivation was read as:"])
+        marking, captions = self.marking, self.captions
+        yield Paragraph(
+            [remarks.summary(verdict, marking, captions), " The derivation was read as:"]
+        )
         for chain in marking.chains:
             premises = granting(self.premises, Lemma(chain.left, (), chain.left))
             yield Chain(premises.graph, chain.left, [self._line(premises, x) for x in chain.lines])
         for marked in marking.independences:
             holds = {"follows": "holds", "false": "is false"}.get(marked.mark, "is undecided")
-            label = f"{labels.of(marked).capitalize()}: "
+            label = f"{captions.of(marked).capitalize()}: "
             why = self._on_independence(marked)
             yield Paragraph([label, marked.independence, f" {holds}. ", *why])
         for circle in marking.circles:
-            starts = labels.listed(chain.lines[0] for chain in circle)
+            starts = captions.listed(chain.lines[0] for chain in circle)
             yield Paragraph(
                 [f"The chains from {starts} rest on one another, so one was checked by itself."]
             )
         yield from about_data
         yield from self._premises()
-        for each in labels.marked:
+        for each in captions.marked:
             if each.refutation and not (isinstance(each, MarkedLine) and each.recovers):
-                yield Heading(f"Why {labels.of(each)} is false")
+                yield Heading(f"Why {captions.of(each)} is false")
                 yield from self._counterexample(each)
         if not self.withhold:
             yield from self._filled_in()
@@ -154,13 +155,13 @@ class Report:
             yield Paragraph(["The steps that were filled in are in the JSON, and in full detail."])
             return
         for chain, line, found in filled:
-            yield Heading(f"{self.labels.of(line).capitalize()}, filled in")
+            yield Heading(f"{self.captions.of(line).capitalize()}, filled in")
             premises = granting(self.premises, Lemma(chain.left, (), chain.left))
             yield from present_proof(premises, found.proof(line.written.formula), self.style)
 
     def _line(self, premises: Premises, line: MarkedLine) -> Line:
         """A wrong reason is shown as the writer gave it, and never replaced by the right one."""
-        written, label = line.written, self.labels.of(line)
+        written, label = line.written, self.captions.of(line)
         shown = Line(written.formula, written.reason.text, status="right", sign=written.relation)
         if not line.is_true:
             return self._faulty(shown, line, label.capitalize())

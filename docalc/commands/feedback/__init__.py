@@ -1,0 +1,1 @@
+"""What `verify` says of a piece of work: to a reader, and as JSON."""
