@@ -101,8 +101,8 @@ def test_steps_mark_the_shortest_ways_and_name_the_open_paths():
     assert (found.distance, found.finished) == (6, False)
     assert [str(c.step.after) for c in found.shortest] == ["P(Y | do(X, Z))", "P(Z | X)"]
     fields = {step["after"]: step for step in found.to_dict()["steps"]}
-    needs = {"y": ["Y"], "z": ["X"], "given": [], "cut_into": [], "cut_out_of": ["X"]}
-    assert fields["P(Y | X)"]["needs"] == needs
+    needs = {"y": ["Y"], "z": ["X"], "given": ["Z"], "cut_into": [], "cut_out_of": ["X"]}
+    assert fields["P(Y | X, Z)"]["needs"] == needs
     assert fields["P(Y | X, Z)"]["open_path"] == "X <-> Y"
     assert (fields[QUERY]["rule"], fields[QUERY]["shortest"]) == ("total probability", False)
     assert all(c.legal for c in docalc.steps(FRONT_DOOR, SPLIT).candidates)
