@@ -14,7 +14,7 @@ def check_budget(budget: object, things: str) -> None:
 
 def check_level(level: object) -> None:
     if not (isinstance(level, float) and 0 < level < 1):
-        raise InputError(f"level: {level!r} is not between 0 and 1. Write 95% as 0.95.")
+        raise InputError(f"level: {level!r} is no confidence level. Write 95% as 0.95.")
 
 
 def check_time_limit(seconds: object) -> None:

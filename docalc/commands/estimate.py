@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from docalc.commands.answer import Answer
@@ -11,8 +11,10 @@ from docalc.commands.derive import refuse_zero_divisor, solve
 from docalc.commands.estimates import Estimate
 from docalc.errors import InputError
 from docalc.estimation.settings import EstimationTask, Settings
+from docalc.language.diagram import Diagram
 from docalc.language.problem import Problem
-from docalc.reading.problems import Texts, read_problem
+from docalc.reading.graphs.reader import read_graph
+from docalc.reading.problems import Texts, read_data, read_problem, with_defaults
 from docalc.reading.source import suggestion
 from docalc.reading.tables.options import TableOptions, pair_tables
 from docalc_rules.expressions import Expression, Policy, PolicyEffect, subexpressions, terms
@@ -63,19 +65,30 @@ def estimate(
     """
     settings = Settings(method, level, resamples, seed, folds, regressor, classifier, progress)
     texts, sources = pair_tables(table, data)
-    problem = read_problem(graph, query, texts, assume)
-    codes = _nodes("categorical", categorical, problem) or ()
-    options = TableOptions(count, weights, codes, drop_missing, literal)
-    covariates = _nodes("adjust", adjust, problem)
+    query, terms_given = with_defaults(graph, query, texts)
+    diagram = read_graph(graph)
+    options = TableOptions(
+        count, weights, _nodes("categorical", categorical, diagram) or (), drop_missing, literal
+    )
+    covariates = _nodes("adjust", adjust, diagram)
 
+    from docalc.estimation.constants import with_exact_rows
+    from docalc.estimation.declaring import declared_problems
     from docalc.estimation.methods import run_method
     from docalc.estimation.policies import Policies
     from docalc.reading.tables.datasets import open_tables
     from docalc.reading.tables.policies import read_rules
 
+    tables = open_tables(diagram, read_data(diagram, terms_given), texts, sources, options)
+    read = partial(read_problem, query=query, data=terms_given, assume=assume)
+    problems = declared_problems(tables, read)
+    problem = next(problems)
     rules = read_rules(_policies(problem.query), policy)
-    tables = open_tables(problem.diagram, problem.data, texts, sources, options)
     derived = _derived(problem, tables) if covariates is None else _adjusted(problem, covariates)
+    if derived.estimand is None:
+        others = (_derived(other, tables) for other in problems)
+        derived = next((answer for answer in others if answer.estimand is not None), derived)
+        problem = problem._replace(diagram=derived.problem.diagram, query=derived.problem.query)
     if derived.estimand is None:
         return Estimate(derived)
     refuse_zero_divisor(problem, derived.solution)
@@ -107,20 +120,22 @@ def estimate(
         return task_of(Answer(problem, better)) if better else task
 
     estimated, estimates = run_method(task, most_precise, settings)
-    return Estimate.of(answers[estimated.estimand], estimated.dataset, estimates, settings)
+    estimates = with_exact_rows(problem, estimated.dataset, estimates, solve)
+    taken = sorted(problem.diagram.values.keys() - diagram.values.keys())
+    return Estimate.of(answers[estimated.estimand], estimated.dataset, estimates, settings, taken)
 
 
-def _nodes(option: str, given: Texts, problem: Problem) -> list[str] | None:
+def _nodes(option: str, given: Texts, diagram: Diagram) -> list[str] | None:
     """A list of nodes, or text with commas between them."""
     if given is None:
         return None
-    known = problem.graph.index
+    known = diagram.observed
     if isinstance(given, str):
         given = [given] if given in known else filter(None, map(str.strip, given.split(",")))
     nodes = list(dict.fromkeys(given)) if isinstance(given, Iterable) else [given]
     for name in nodes:
         if name not in known:
-            mend = suggestion(str(name), problem.diagram.observed, "Name nodes that are observed.")
+            mend = suggestion(str(name), known, "Name nodes that are observed.")
             raise InputError(f"{option}: the graph has no observed node {name!r}. {mend}")
     return nodes
 

@@ -54,7 +54,15 @@ class Estimate(Result):
         self.verdict = self.answer.verdict
 
     @classmethod
-    def of(cls, answer: Answer, dataset: Dataset, found: Estimates, settings: Settings) -> Estimate:
+    def of(
+        cls,
+        answer: Answer,
+        dataset: Dataset,
+        found: Estimates,
+        settings: Settings,
+        taken: Sequence[str],
+    ) -> Estimate:
+        """`taken` are the nodes whose values were taken from the tables."""
         asked, outcomes = free(answer.problem.query), _outcomes(answer.problem.query)
         symbols = sorted(found.cells[0].at, key=lambda s: (s in asked, s in outcomes, s))
         headings = _headings(symbols, asked)
@@ -70,7 +78,7 @@ class Estimate(Result):
                 f"Any value of {', '.join(loose)} will do: if the graph is right, they differ by "
                 "sampling error alone."
             )
-        notes.append(_assumptions(answer.problem.query, dataset, found))
+        notes.append(_assumptions(answer.problem.query, dataset, found, taken))
         level = settings.level if found.resamples else None
         return cls(answer, rows, notes, level, found.method, _details(dataset, found), variables)
 
@@ -127,10 +135,8 @@ class Estimate(Result):
         if self.level:
             header.append(f"{self.level * 100:g}% interval")
             for cells, row in zip(rows, self.rows, strict=True):
-                has_ends = row.low is not None and row.high is not None
-                cells.append(
-                    f"{_shown(row.low or 0)} to {_shown(row.high or 0)}" if has_ends else "none"
-                )
+                ends = [_shown(end) for end in (row.low, row.high) if end is not None]
+                cells.append(" to ".join(ends) or "none")
         return [
             Picture(problem.diagram, hidden=True),
             *present_data(problem),
@@ -245,10 +251,15 @@ def _support(found: Estimates) -> Iterator[str]:
         yield f"Overlap: {' '.join(sentences[:_MOST_OVERLAPS])}"
 
 
-def _assumptions(query: Expression, dataset: Dataset, found: Estimates) -> str:
+def _assumptions(
+    query: Expression, dataset: Dataset, found: Estimates, taken: Sequence[str]
+) -> str:
     sentences = ["Assumed: the graph is right, so that no common cause is missing from it."]
     if any(has_worlds(event.world) for term in terms(query) for event in term.symbols):
         sentences.append("That holds across worlds too, which no experiment can test.")
+    if taken:
+        nodes = "".join(map(str, prose.listed(map(Symbol, taken))))
+        sentences.append(f"The data show all the values of {nodes}.")
     sampled = [sample for sample in dataset.samples if sample.kind != "probabilities"]
     if sampled:
         across = ", within and between tables," if len(sampled) > 1 else ","

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -19,9 +20,11 @@ from docalc_rules.rewriting import same
 
 AGREE, DISAGREE, UNDECIDED = "agree", "disagree", "undecided"
 SEARCH_ONLY = "search only"  # The data are of a kind that ID does not take.
-_FAULT, _BEYOND = "fault", "not applicable"
+NOT_APPLICABLE = "not applicable"  # ID's verdict on those.
+_FAULT = "fault"
 _TABLES = ("exact", "closure")  # The guides that know nothing of ID.
 _MODELS = 2
+_LONGEST_REPEATED = 1  # Seconds.
 
 
 class Record(NamedTuple):
@@ -99,7 +102,7 @@ def run_case(case: Case, time_limit: float | None = None) -> Record:
     if found.runs or found.verdict == _FAULT or problem.observational:
         algorithm = _timed(problem, lambda: identify(*question))
     else:
-        algorithm = _Side(Answer(problem, Solution(_BEYOND)))
+        algorithm = _Side(Answer(problem, Solution(NOT_APPLICABLE)))
     status, equal, reason = _judge(search, algorithm)
     return Record(
         id=case.id,
@@ -127,14 +130,17 @@ def run_case(case: Case, time_limit: float | None = None) -> Record:
 
 
 def _timed(problem: Problem, solve: Callable[[], Answer]) -> _Side:
-    start = time.thread_time()
+    modules, start = len(sys.modules), time.thread_time()
     try:
         answer = solve()
     except InputError:
         raise
     except Exception as error:  # A proof that the kernel rejects is a finding like any other.
         answer = Answer(problem, Solution(_FAULT, reason=f"{type(error).__name__}: {error}"))
-    return _Side(answer, round(1000 * (time.thread_time() - start), 3))
+    seconds = time.thread_time() - start
+    if len(sys.modules) > modules and seconds < _LONGEST_REPEATED:  # Imports are no part of it.
+        return _timed(problem, solve)
+    return _Side(answer, round(1000 * seconds, 3))
 
 
 def _judge(search: _Side, algorithm: _Side) -> tuple[str, bool | None, str]:
@@ -156,11 +162,11 @@ def _judge(search: _Side, algorithm: _Side) -> tuple[str, bool | None, str]:
         return DISAGREE, False, "the estimands differ in a random model"
     if both and all(right.values()):
         return AGREE, True, ""
-    if both or (algorithm.verdict == _BEYOND and None in right.values()):
+    if both or (algorithm.verdict == NOT_APPLICABLE and None in right.values()):
         return UNDECIDED, None, "the estimand is too large to test"
     if UNKNOWN in (search.verdict, algorithm.verdict):
         return UNDECIDED, None, search.answer.solution.reason or algorithm.answer.solution.reason
-    if algorithm.verdict == _BEYOND:
+    if algorithm.verdict == NOT_APPLICABLE:
         confirmed = not found and search.answer.models
         return (AGREE, None, "two models confirm the no") if confirmed else (SEARCH_ONLY, None, "")
     if found:

@@ -9,7 +9,15 @@ from statistics import fmean, median
 from typing import TYPE_CHECKING, Any
 
 from docalc.commands.result import Result
-from docalc.comparison.records import AGREE, DISAGREE, SEARCH_ONLY, UNDECIDED, Record
+from docalc.comparison.records import (
+    AGREE,
+    DISAGREE,
+    NOT_APPLICABLE,
+    SEARCH_ONLY,
+    UNDECIDED,
+    Record,
+)
+from docalc.language.verdicts import NOT_DERIVABLE
 from docalc.rendering.blocks import Block, Heading, Paragraph, Style, Table
 
 if TYPE_CHECKING:
@@ -96,14 +104,15 @@ class Comparison(Result):
             yield f"The search was not independent of ID in {self._some(aided)}."
         else:
             yield "The search ran unaided by ID."
-        for status, sentence in (
-            (
-                SEARCH_ONLY,
-                "ID does not take the data of {}; estimands were tested against the query.",
-            ),
-            (UNDECIDED, "Undecided: {}."),
-            (DISAGREE, "They disagree on {}."),
-        ):
+        if alone := [record for record in records if record.id_verdict == NOT_APPLICABLE]:
+            sentence = f"ID does not take the data of {self._some(alone)}."
+            if any(record.search_estimand for record in alone):
+                sentence += " The search's estimands were tested against the query."
+            if noes := [record for record in alone if record.search_verdict == NOT_DERIVABLE]:
+                confirmed = sum(record.status == AGREE for record in noes)
+                sentence += f" Two models confirm its no in {confirmed:,} of {len(noes):,}."
+            yield sentence
+        for status, sentence in ((UNDECIDED, "Undecided: {}."), (DISAGREE, "They disagree on {}.")):
             if found := [record for record in records if record.status == status]:
                 yield sentence.format(self._some(found))
 
@@ -135,7 +144,7 @@ def _summary(nodes: int, records: list[Record]) -> dict[str, Any]:
 def _shown(value: float | None) -> str:
     if value is None:
         return "-"
-    return f"{value:,}" if isinstance(value, int) else f"{value:,.{2 if value < 1 else 1}f}"
+    return f"{value:,}" if isinstance(value, int) else f"{value:,.{2 if 0 < value < 1 else 1}f}"
 
 
 def _details(record: Record) -> list[Block]:

@@ -45,6 +45,7 @@ def read_records(path: str | os.PathLike[str]) -> Comparison:
     try:
         rows: list[dict[str, Any]]
         if Path(path).suffix.lower() == ".csv":
+            csv.field_size_limit(max(len(text), csv.field_size_limit()))  # A graph is one cell.
             rows = [_fields(row) for row in csv.DictReader(io.StringIO(text, newline=""))]
         else:
             rows = msgspec.json.Decoder(dict[str, Any]).decode_lines(text)

@@ -40,6 +40,18 @@ class _Parts(NamedTuple):
     starts: Array
     cells: Array
 
+    def by_cell(self, weights: Array) -> Array:
+        """What is added to each of `cells`, given a row of weights for each unit."""
+        added: Array = weights[self.units] * self.amounts[:, None]
+        return added if len(added) == len(self.cells) else np.add.reduceat(added, self.starts)
+
+
+class _Prior(NamedTuple):
+    """The imaginary records of a tally: one at each place of `shape`, shared out as `amounts`."""
+
+    shape: tuple[int, ...]  # That of the strata, but 1 along each variable that is summed over.
+    amounts: Array  # For each stratum.
+
 
 class Resampler:
     """Resamples of the tallies of one sample. `free` are the variables that no sum binds."""
@@ -58,18 +70,17 @@ class Resampler:
         self.size = max(len(parts.units) for parts in self._parts.values())
 
     def draw(self, size: int) -> Mapping[Tally, Array]:
-        gamma = self._random.standard_gamma
-        weights = gamma(self._shapes, (size, len(self._shapes))) / self._shapes
+        """Each tally's counts in `size` resamples."""
+        gamma, shapes = self._random.standard_gamma, self._shapes[:, None].astype(np.float32)
+        # Resamples lie along the last axis here, so that picking units copies whole rows.
+        weights = gamma(shapes, (len(shapes), size), np.float32) / shapes
         found = {}
         for tally, parts in self._parts.items():
-            shapes, scales = self._priors[tally]
-            counts = gamma(shapes, (size, tally.strata, tally.width)) * scales
-            if len(parts.units):
-                amounts = weights[:, parts.units] * parts.amounts
-                counts.reshape(size, -1)[:, parts.cells] += np.add.reduceat(
-                    amounts, parts.starts, 1
-                )
-            found[tally] = counts
+            prior = self._priors[tally]
+            imaginary = gamma(1 / tally.width, (*prior.shape, tally.width, size), np.float32)
+            counts = (imaginary * prior.amounts[..., None, None]).reshape(-1, size)
+            counts[parts.cells] += parts.by_cell(weights)
+            found[tally] = np.moveaxis(counts.reshape(-1, tally.width, size), -1, 0)
         return found
 
 
@@ -122,8 +133,8 @@ def _halves(tally: Tally) -> list[Array]:
     return np.split(np.arange(len(tally.rows)), np.flatnonzero(np.diff(tally.rows) <= 0) + 1)
 
 
-def _prior(tally: Tally, axes: Axes, free: Symbols) -> tuple[Array, Array]:
-    """The gamma shape and the scale of the imaginary records in each cell of a stratum.
+def _prior(tally: Tally, axes: Axes, free: Symbols) -> _Prior:
+    """How much of an imaginary record each stratum gets.
 
     The strata that a sum runs over share one record, each by its part in the variance: the square
     of its weight over its size. An empty stratum is not needed, but must have some value.
@@ -144,4 +155,4 @@ def _prior(tally: Tally, axes: Axes, free: Symbols) -> tuple[Array, Array]:
     scales = np.divide(
         tally.counts()[0].sum(1), records, out=np.ones(tally.strata), where=records > 0
     )
-    return shares[:, None] / tally.width, scales[:, None]
+    return _Prior(whole.shape, (shares * scales).reshape(shape))

@@ -136,7 +136,7 @@ class Tally:
 
     def table(self, counts: Array) -> Grid:
         """The term's value on each version of the counts."""
-        chances = counts * reciprocal(counts.sum(axis=2, keepdims=True))
+        chances = counts * reciprocal(counts @ np.ones((self.width, 1), counts.dtype))
         size = prod(self.shape) // self.strata
         values = chances[:, :, :size]
         if self.ends:

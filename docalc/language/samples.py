@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from docalc.errors import InputError
+from docalc.language.diagram import Diagram
+from docalc.language.marks import BINARY
 from docalc_rules.expressions import Policy, Term
 from docalc_rules.symbols import Symbol
 
@@ -19,6 +21,7 @@ Kind = Literal["records", "counts", "probabilities"]
 # From the values of a policy's inputs to its action, or to the chance of each action.
 PolicyFunction = Callable[[Sequence[Any]], Any]
 GAP = -1  # The code of a missing cell.
+TRUTHS = {"False": "0", "True": "1"}  # How a graph declares these labels.
 
 
 def rule_name(policy: Policy) -> tuple[str, str]:
@@ -31,6 +34,24 @@ def label_of(value: object) -> str:
     if isinstance(value, float | np.floating) and value.is_integer() and abs(float(value)) < 2**53:
         return str(int(value))
     return str(value)
+
+
+def declared_by(diagram: Diagram, name: str, labels: Sequence[str]) -> tuple[str, ...]:
+    """The values that a node is taken to have, if a table has these labels for it."""
+    is_marker = name in diagram.selected or name in diagram.markers
+    if set(labels) == set(TRUTHS) or (is_marker and set(labels) <= set(BINARY)):
+        return BINARY
+    if len(labels) < 2:
+        raise InputError(
+            f"table: {Symbol(name)} has only one value there. Declare all that it could have, "
+            f"as in {Symbol(name)} [binary]."
+        )
+    if odd := [label for label in labels if "," in label or label != label.strip()]:
+        raise InputError(
+            f"table: the value {odd[0]!r} of {Symbol(name)} has a comma or an outer space, "
+            "so a graph cannot declare it. Rename it."
+        )
+    return tuple(labels)
 
 
 @dataclass(frozen=True)

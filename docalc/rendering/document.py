@@ -50,6 +50,7 @@ class Document(NamedTuple):
     sets: SetNames
     symbols: Symbols  # All that are shown, those in subscripts too.
     nodes: frozenset[str]  # Every node that is shown, or is in a graph that is.
+    policies: frozenset[str]  # The names of their functions.
     populations: Populations
     events: Mapping[str, Symbol]  # The stops of paths across worlds, which come as text.
 
@@ -77,7 +78,9 @@ def compose(blocks: Sequence[Block], style: Style, superscripts: bool) -> Docume
     populations = survey.populations
     if len(populations) == 1 and f"P{STAR}" not in survey.policies:
         populations = dict.fromkeys([STAR], *populations.values())
-    return Document(shown, style, names, symbols, nodes, populations, survey.events)
+    return Document(
+        shown, style, names, symbols, nodes, frozenset(survey.policies), populations, survey.events
+    )
 
 
 def population_of(term: Term, populations: Populations) -> tuple[str, Symbols]:

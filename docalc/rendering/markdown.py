@@ -21,7 +21,7 @@ from docalc.rendering.blocks import (
     Paragraph,
     Table,
 )
-from docalc.rendering.document import Document
+from docalc.rendering.document import STAR, Document
 from docalc.rendering.tex import TeX
 from docalc.rendering.text import Text
 from docalc.rendering.wording import comment
@@ -40,13 +40,12 @@ def write(document: Document) -> str:
 class Markdown(TeX):
     def __init__(self, document: Document) -> None:
         super().__init__(document, document.style.width or _POINTS)
-        spelled = {symbol.value for symbol in document.symbols if symbol.is_constant} | {
-            name for name in document.nodes if not self.indexed(name)
-        }
-        plain = not all(map(_SAFE.fullmatch, spelled))
-        self._code = (
-            Text(document._replace(style=self.style._replace(width=None))) if plain else None
-        )
+        names = document.nodes | (document.policies - {f"P{STAR}"})
+        spelled = [name for name in names if not self.indexed(name)]
+        spelled += [symbol.value for symbol in document.symbols if symbol.is_constant]
+        self._code = None
+        if not all(map(_SAFE.fullmatch, spelled)):
+            self._code = Text(document._replace(style=self.style._replace(width=None)))
 
     def words(self, text: str) -> str:
         return rf"\text{{{text}}}"

@@ -121,6 +121,22 @@ def test_saved_records_give_the_same_report_and_plot(tmp_path, name):
         read_records(tmp_path / name)
 
 
+def test_a_record_of_a_large_graph_is_read_back(tmp_path):
+    record = compare(*FRONT_DOOR).records[0]._replace(graph="X -> Y; " * 20_000)
+    with record_file(tmp_path / "large.csv") as write:
+        write(record)
+    assert read_records(tmp_path / "large.csv").records == [record]
+
+
+def test_the_report_counts_every_case_that_id_does_not_take():
+    graph, data = "X -> Y -> S", ("P(X, Y | S=1)",)
+    report = " ".join(
+        str(compare(cases=[Case(graph, q, data) for q in ("P(Y)", "P(X | Y)")])).split()
+    )
+    assert "ID does not take the data of 2 of 2 cases" in report
+    assert "Two models confirm its no in 1 of 1." in report
+
+
 def test_an_aided_search_is_reported():
     result = compare(cases=random_cases(2, 30, design="confounded"))
     assert [(r.status, r.unaided) for r in result.records] == [("agree", False)] * 2

@@ -196,6 +196,41 @@ def test_a_contrasts_interval_knows_that_its_terms_share_records():
     assert both.high - both.low < (alone.high - alone.low) / 10
 
 
+@pytest.mark.parametrize("method", ["frequencies", "one-step"])
+@pytest.mark.parametrize(
+    ("query", "is_trivial", "value"),
+    [
+        ("E[Y[X]] - E[Y[X']]", lambda at: at["X"] == at["X'"], 0),
+        ("E[Y[X] | X] - E[Y[X'] | X]", lambda at: at["X"] == at["X'"], 0),
+        ("P(Y=1 | do(X)) / P(Y=1 | do(X=0))", lambda at: at["X"] == "0", 1),
+    ],
+)
+def test_a_contrast_of_a_value_with_itself_is_exact(query, is_trivial, value, method):
+    table = pd.DataFrame(np.random.default_rng(0).integers(2, size=(200, 3)), columns=[*"ZXY"])
+    rows = estimate("X <- Z -> Y <- X", query, table, method=method, resamples=100).rows
+    assert {is_trivial(row.at) for row in rows} == {True, False}
+    for row in rows:
+        if is_trivial(row.at):
+            assert (row.value, row.low, row.high) == (value, None, None)
+        else:
+            assert row.low < row.value < row.high
+
+
+@pytest.mark.parametrize("kind", [int, bool])
+@pytest.mark.parametrize("compliers", ["X[Z=1] > X[Z=0]", "X[Z=1]=1, X[Z=0]=0"])
+def test_a_table_declares_values_where_the_answer_needs_them(compliers, kind):
+    z, u, noise, age = np.random.default_rng(0).integers(2, size=(4, 400))
+    x = (z + u + noise > 1).astype(kind)
+    table = pd.DataFrame({"Z": z, "X": x, "Y": x + u + np.linspace(0, 1, 400), "Age": age})
+    graph, query = "Z -> X -> Y; X <-> Y; Age", f"E[Y[X=1] - Y[X=0] | {compliers}]"
+    result = estimate(graph, query, table, assume="X[Z=1] >= X[Z=0]")
+    shifts = table.groupby("Z").mean().diff().loc[1]
+    assert result.value() == pytest.approx(shifts["Y"] / shifts["X"])  # Wald's ratio.
+    assert "all the values of X and Z." in result.notes[-1]
+    assert check(result.to_json()).verdict == "valid"
+    assert "all the values" not in estimate(graph, "E[Y | do(Z=1)]", table).notes[-1]
+
+
 def test_a_policy_is_a_function_or_a_table(saved):
     rule = {"small": "closed", "large": "open"}
     question = BACK_DOOR, "P(Cured=yes | do(Treatment=g(Size)))", saved(STONES)

@@ -230,6 +230,11 @@ def test_markdown_lets_no_name_become_markup(names):
     assert page.count("<td>") == 4
 
 
+def test_markdown_shows_a_policy_as_code_if_its_name_needs_an_escape():
+    page = docalc.derive("X <- C -> Y <- X", "P(Y | do(X=my_rule(C)))").to_markdown()
+    assert "[X = my_rule(C)]" in page and "$" not in page
+
+
 def test_markdown_mathematics_has_nothing_that_github_would_unescape():
     page = long_proof(30)[1].to_markdown()
     assert "$$" in page and not re.search(

@@ -165,17 +165,19 @@ class _Rows:
 
     def _swap(self, row: list[int]) -> int:
         """Exchange neighbours wherever that removes crossings. Returns how often it did."""
-        swaps = 0
+        if len(row) < 2:
+            return 0
+        rank, swaps = self.rank.__getitem__, 0
+        ends = [([*map(rank, self.before[v])], [*map(rank, self.after[v])]) for v in row]
         for i in range(len(row) - 1):
-            v, w = row[i], row[i + 1]
-            ends = [
-                (self.rank[a], self.rank[b])
-                for links in (self.before, self.after)
-                for a in links[v]
-                for b in links[w]
-            ]
-            if sum(a > b for a, b in ends) > sum(a < b for a, b in ends):
-                row[i], row[i + 1], self.rank[w], self.rank[v] = w, v, i, i + 1
+            saved = 0
+            for left, right in zip(ends[i], ends[i + 1], strict=True):
+                for a in left:
+                    for b in right:
+                        saved += (a > b) - (a < b)
+            if saved > 0:
+                row[i], row[i + 1], ends[i], ends[i + 1] = row[i + 1], row[i], ends[i + 1], ends[i]
+                self.rank[row[i]], self.rank[row[i + 1]] = i, i + 1
                 swaps += 1
         return swaps
 

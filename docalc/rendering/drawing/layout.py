@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, combinations
+from math import hypot
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
@@ -26,7 +27,8 @@ class Box(NamedTuple):
 
     def distance(self, point: complex) -> float:
         offset = point - self.centre
-        return abs(complex(max(abs(offset.real) - self.reach, 0), offset.imag)) - RADIUS
+        across = abs(offset.real) - self.reach
+        return (hypot(across, offset.imag) if across > 0 else abs(offset.imag)) - RADIUS
 
 
 class Placement(NamedTuple):
