@@ -12,7 +12,7 @@ from docalc_rules.forms import Forms
 from docalc_rules.premises import Assumption, Premises, Rule, StepError
 from docalc_rules.rewriting import Renaming, canonical, free, rewrites, same
 from docalc_rules.separation import Separation
-from docalc_rules.symbols import MEAN, NONE, Symbol, names, values_in
+from docalc_rules.symbols import MEAN, NONE, Symbol, names, nodes_of, valued, values_in
 from docalc_rules.worlds import Independence
 
 RULES: dict[str, Rule] = {
@@ -192,16 +192,14 @@ def unavailable(expression: Expression, sources: Sequence[Term]) -> list[Term | 
 
 def gives(source: Term, term: Term) -> bool:
     """Is `term` a marginal, conditional or mean of the ordinary `source`, at values it covers?"""
-    if len(source.do) != len(term.do) or names(source.do) != names(term.do):
+    y, x, w = map(nodes_of, term)
+    outcome, do, given = map(nodes_of, source)
+    if not (x == do and y <= outcome and given <= w and w - given <= outcome and term.is_ordinary):
         return False
-    outcome, given = names(source.outcome), names(source.given)
-    if not (names(term.outcome) <= outcome and given <= names(term.given) <= outcome | given):
-        return False
-    if not ({s for s in source.symbols if s.value} <= term.symbols and term.is_ordinary):
+    if any(map(valued, source)) and not NONE.union(*map(valued, source)) <= term.symbols:
         return False
     # Conditioning divides by a sum over the outcomes, which needs all their values.
-    fixed = {symbol for symbol in source.outcome if symbol.value}
-    return fixed <= term.given or names(term.given) == given
+    return valued(source.outcome) <= term.given or w == given
 
 
 def instance(lemma: Lemma, left: Expression, right: Expression) -> Renaming | None:

@@ -10,23 +10,23 @@ from functools import partial
 from docalc_rules.expressions import Expression, Term
 from docalc_rules.graph import Edge, Graph
 from docalc_rules.premises import Premises, Rule, StepError
-from docalc_rules.separation import Separation, open_path, separated
+from docalc_rules.separation import Names, Separation, open_path, separated
 from docalc_rules.surgery import without_edges
-from docalc_rules.symbols import Symbols, listed, names
+from docalc_rules.symbols import Symbols, listed, nodes_of
 
 
 def rule1(graph: Graph, term: Term, z: Symbols) -> tuple[Term, Separation]:
     """P(y | do(x), z, w) = P(y | do(x), w), if (Y ⊥ Z | X, W) without the edges into X."""
     _require(z <= term.given or _absent(z, term), "rule 1", z, "all observed or all absent", term)
-    y, x, w = names(term.outcome), names(term.do), names(term.given - z)
-    return Term(term.outcome, term.do, term.given ^ z), Separation(y, names(z), x | w, x)
+    y, moved, x, w = _nodes(term, z)
+    return Term(term.outcome, term.do, term.given ^ z), Separation(y, moved, x | w, x)
 
 
 def rule2(graph: Graph, term: Term, z: Symbols) -> tuple[Term, Separation]:
     """P(y | do(x), do(z), w) = P(y | do(x), z, w), if so without the edges out of Z as well."""
     _require(z <= term.do or z <= term.given, "rule 2", z, "all acted on or all observed", term)
-    y, x, w = names(term.outcome), names(term.do - z), names(term.given - z)
-    needs = Separation(y, names(z), x | w, cut_into=x, cut_out_of=names(z))
+    y, moved, x, w = _nodes(term, z)
+    needs = Separation(y, moved, x | w, cut_into=x, cut_out_of=moved)
     return Term(term.outcome, term.do ^ z, term.given ^ z), needs
 
 
@@ -37,10 +37,10 @@ def rule3(graph: Graph, term: Term, z: Symbols) -> tuple[Term, Separation]:
     unsound: on Z -> W, Z <-> Y it would give P(y | do(z), w) = P(y | w).
     """
     _require(z <= term.do or _absent(z, term), "rule 3", z, "all acted on or all absent", term)
-    y, x, w = names(term.outcome), names(term.do - z), names(term.given)
-    above = graph.ancestors(graph.mask(w), within=~graph.mask(x))
-    cut = x.union([name for name in names(z) if not above >> graph.index[name] & 1])
-    return Term(term.outcome, term.do ^ z, term.given), Separation(y, names(z), x | w, cut)
+    y, moved, x, w = _nodes(term, z)
+    above = graph.ancestors(graph.mask(w), within=~graph.mask(x)) if w else 0
+    cut = x | moved.difference(graph.named(above & graph.mask(moved)) if above else ())
+    return Term(term.outcome, term.do ^ z, term.given), Separation(y, moved, x | w, cut)
 
 
 RULES = {"rule 1": rule1, "rule 2": rule2, "rule 3": rule3}
@@ -71,7 +71,7 @@ def switched_off(premises: Premises, one: Term, other: Term) -> list[Edge]:
 def _licensed(rule: str, before: Expression, after: Expression, premises: Premises) -> Separation:
     if not (isinstance(before, Term) and isinstance(after, Term)):
         raise StepError(f"{rule} turns one term into one term")
-    if not all(term.do or term.is_ordinary for term in (before, after)):
+    if not ((before.do or before.is_ordinary) and (after.do or after.is_ordinary)):
         raise StepError(f"{rule} is for terms in one world, with each variable once")
     if premises.assumptions and not (premises.is_defined(before) and premises.is_defined(after)):
         raise StepError(f"{rule} fails for {before}: an assumption may rule its condition out")
@@ -85,8 +85,14 @@ def _licensed(rule: str, before: Expression, after: Expression, premises: Premis
 STEPS: dict[str, Rule] = {rule: partial(_licensed, rule) for rule in RULES}
 
 
+def _nodes(term: Term, z: Symbols) -> tuple[Names, Names, Names, Names]:
+    """The rules' Y, Z, X and W."""
+    (y, x, w), moved = map(nodes_of, term), nodes_of(z)
+    return y, moved, x - moved, w - moved
+
+
 def _absent(z: Symbols, term: Term) -> bool:
-    return names(z).isdisjoint(names(term.symbols))
+    return all(map(nodes_of(z).isdisjoint, map(nodes_of, term)))
 
 
 def _require(fits: bool, rule: str, z: Symbols, wanted: str, term: Term) -> None:

@@ -12,7 +12,17 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from docalc_rules.symbols import MEAN, NONE, Symbol, Symbols, has_worlds, listed, names, world_of
+from docalc_rules.symbols import (
+    MEAN,
+    NONE,
+    Symbol,
+    Symbols,
+    is_simple,
+    listed,
+    nodes_of,
+    valued,
+    world_of,
+)
 
 _listed = lru_cache(maxsize=1 << 12)(listed)  # A proof writes each set several times.
 
@@ -31,7 +41,7 @@ class Term(NamedTuple):
     @property
     def mean(self) -> Symbol | None:
         """The outcome that is averaged, if there is one."""
-        for symbol in self.outcome:
+        for symbol in valued(self.outcome):
             if symbol.value == MEAN:
                 return symbol
         return None
@@ -39,9 +49,8 @@ class Term(NamedTuple):
     @property
     def is_ordinary(self) -> bool:
         """Is it a term of the do-calculus, in one world and with each variable once?"""
-        symbols = self.symbols
-        count = len(self.outcome) + len(self.do) + len(self.given)
-        return len(names(symbols)) == count and not has_worlds(symbols)
+        y, x, w = map(nodes_of, self)
+        return all(map(is_simple, self)) and y.isdisjoint(x) and y.isdisjoint(w) and x.isdisjoint(w)
 
     def in_worlds(self) -> Term:
         """The same term with subscripts: P(y | do(x), w) is P(y[x] | w[x])."""
@@ -167,18 +176,14 @@ def parts(expression: Expression) -> Product:
 
 def product(factors: Iterable[Expression], divisors: Iterable[Expression] = ()) -> Expression:
     """A flat product, with sums after terms as books print them. Nothing is cancelled."""
-    above: list[Expression] = []
-    below: list[Expression] = []
-    for items, same, other in ((factors, above, below), (divisors, below, above)):
-        for item in items:
-            if isinstance(item, Product):
-                same += item.factors
-                other += item.divisors
-            else:
-                same.append(item)
+    above, below = list(factors), list(divisors)
+    if Product in map(type, above) or Product in map(type, below):
+        top, bottom = list(map(parts, above)), list(map(parts, below))
+        above = [e for p in top for e in p.factors] + [e for p in bottom for e in p.divisors]
+        below = [e for p in top for e in p.divisors] + [e for p in bottom for e in p.factors]
     if len(above) == 1 and not below:
         return above[0]
-    return Product(tuple(sorted(above, key=_is_sum)), tuple(sorted(below, key=_is_sum)))
+    return Product(_sums_last(above), _sums_last(below))
 
 
 def addition(summands: Iterable[tuple[int, Expression]]) -> Expression:
@@ -233,8 +238,10 @@ def terms(expression: Expression) -> list[Term]:
     return [part for part in subexpressions(expression) if isinstance(part, Term)]
 
 
-def _is_sum(expression: Expression) -> bool:
-    return type(expression) is Sum
+def _sums_last(factors: list[Expression]) -> tuple[Expression, ...]:
+    if Sum in map(type, factors[:-1]):
+        factors.sort(key=lambda factor: type(factor) is Sum)
+    return tuple(factors)
 
 
 def _closed(expression: Expression, *kinds: type) -> str:

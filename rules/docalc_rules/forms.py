@@ -8,15 +8,15 @@ from docalc_rules.expressions import (
     Indicator,
     Number,
     PolicyEffect,
+    Product,
     Sum,
     Term,
-    children,
     subexpressions,
 )
 from docalc_rules.graph import has
 from docalc_rules.premises import Premises, StepError
 from docalc_rules.rewriting import free
-from docalc_rules.symbols import MEAN, Symbol, Symbols, has_worlds, names, world_of
+from docalc_rules.symbols import MEAN, Symbol, Symbols, has_worlds, names, valued, world_of
 
 
 class Forms:
@@ -33,7 +33,7 @@ class Forms:
             if isinstance(part, Term):
                 self._term(part)
             elif isinstance(part, Sum):
-                plain = not any(symbol.value or symbol.world for symbol in part.bound)
+                plain = not (valued(part.bound) or has_worlds(part.bound))
                 self._symbols(part.bound)
                 _require(part.bound and plain, part, "must run over variables, not fixed values")
             elif isinstance(part, PolicyEffect):
@@ -43,7 +43,7 @@ class Forms:
                 _require(signs <= {1, -1}, part, "has a sign other than + and -")
             elif isinstance(part, Number):
                 _require(part.amount >= 0, part, "must be written with -")
-            elif not children(part):
+            elif not isinstance(part, Product):
                 self._symbols(symbols := free(part))
                 stated = self.means.isdisjoint(symbols) and not has_worlds(symbols)
                 _require(stated, part, "must hold values, not means or events")
@@ -51,7 +51,8 @@ class Forms:
                     _require(len(names(symbols)) == 1, part, "must compare values of one variable")
 
     def _term(self, term: Term) -> None:
-        self._symbols(term.symbols)
+        if not all(map(self.seen.issuperset, term)):
+            self._symbols(term.symbols)
         _require(term.outcome, term, "needs an outcome")
         _require(not term.do or term.is_ordinary, term, "needs each variable in one role")
         if self.means:

@@ -19,7 +19,9 @@ def marginalisation(left: Expression, right: Expression, premises: Premises = NO
     """P(y | C) = Σz P(y, z | C), and 1 = Σz P(z | C)."""
     match right:
         case Sum(bound, Term(outcome, do, given)):
-            z = frozenset([event for event in outcome if event.stated in bound])
+            z = outcome & bound
+            if has_worlds(outcome):
+                z = frozenset([event for event in outcome if event.stated in bound])
             if _ranges_over(bound, z, rest := Term(outcome - z, do, given)):
                 return left == rest if rest.outcome else left == ONE and premises.is_defined(rest)
     return False

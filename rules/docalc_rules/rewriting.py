@@ -164,17 +164,25 @@ def rewrites(whole: Expression, before: Expression, after: Expression) -> Iterat
                 kept, under = _without(above, top), _without(below, bottom)
                 if kept is not None and under is not None:
                     yield product(kept, [*under, after]) if flip else product([*kept, after], under)
-        for i, factor in enumerate(above):
-            for new in rewrites(factor, before, after):
-                yield product((*above[:i], new, *above[i + 1 :]), below)
-        for i, divisor in enumerate(below):
-            for new in rewrites(divisor, before, after):
-                yield product(above, (*below[:i], new, *below[i + 1 :]))
+        for factors in _among(above, before, after):
+            yield product(factors, below)
+        for divisors in _among(below, before, after):
+            yield product(above, divisors)
     elif isinstance(whole, Addition):
         summands = whole.summands
         for i, (sign, summand) in enumerate(summands):
             for new in rewrites(summand, before, after):
                 yield Addition((*summands[:i], (sign, new), *summands[i + 1 :]))
+
+
+def _among(
+    items: tuple[Expression, ...], before: Expression, after: Expression
+) -> Iterator[tuple[Expression, ...]]:
+    """The items, with one of them rewritten. Most are other terms, which are passed over."""
+    for i, item in enumerate(items):
+        if type(item) is not Term or item == before:
+            for new in rewrites(item, before, after):
+                yield *items[:i], new, *items[i + 1 :]
 
 
 def _without(items: Iterable[Expression], gone: Iterable[Expression]) -> list[Expression] | None:

@@ -45,18 +45,23 @@ def walk(
     `blockers`. `trail` receives, for each round, the nodes left by an arrowhead and by a tail.
     """
     parents, siblings, children = graph.parents, graph.siblings, graph.children
-    up, down, risen, fallen = start, 0, 0, 0
+    has_heads, has_tails = graph.nodes & ~cut_into, graph.nodes & ~cut_out_of
+    passable = graph.nodes & ~blockers
+    may_rise, may_fall, up, down = has_heads, has_tails & passable, start, 0
     while True:
-        rising = (up & ~blockers | down & colliders) & ~(risen | cut_into)
-        falling = (up | down) & ~(fallen | blockers | cut_out_of)
-        if not rising | falling:
+        rising, falling = (up & passable | down & colliders) & may_rise, (up | down) & may_fall
+        if not (rising or falling):
             return up, down
         if trail is not None:
             trail.append((rising, falling))
-        risen |= rising
-        fallen |= falling
-        up |= neighbours(parents, rising) & ~cut_out_of
-        down |= (neighbours(siblings, rising) | neighbours(children, falling)) & ~cut_into
+        may_rise ^= rising
+        may_fall ^= falling
+        while rising:
+            v = rising.bit_length() - 1
+            rising ^= 1 << v
+            up |= parents[v] & has_tails
+            down |= siblings[v]
+        down = (down | neighbours(children, falling) if falling else down) & has_heads
 
 
 def _masks(graph: Graph, claim: Separation) -> list[Nodes]:

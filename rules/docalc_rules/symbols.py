@@ -66,7 +66,7 @@ World = tuple[Symbol, ...]
 Symbols = frozenset[Symbol]
 NONE: Symbols = frozenset()
 spelled = lru_cache(maxsize=1 << 15)(Symbol.__str__)
-_NAME, _WORLD = itemgetter(0), itemgetter(3)
+_NAME, _VALUE, _WORLD = itemgetter(0), itemgetter(2), itemgetter(3)
 
 
 def world_of(settings: Iterable[Symbol]) -> World:
@@ -79,6 +79,24 @@ def listed(symbols: Iterable[Symbol]) -> str:
 
 def names(symbols: Iterable[Symbol]) -> frozenset[str]:
     return frozenset(map(_NAME, symbols))
+
+
+@lru_cache(maxsize=256)
+def nodes_of(symbols: Symbols) -> frozenset[str]:
+    """`names`, remembered: the steps of a proof hand the same sets on from one to the next."""
+    return names(symbols)
+
+
+@lru_cache(maxsize=256)
+def is_simple(symbols: Symbols) -> bool:
+    """Is each symbol of a node of its own, and of no other world?"""
+    return len(nodes_of(symbols)) == len(symbols) and not has_worlds(symbols)
+
+
+@lru_cache(maxsize=256)
+def valued(symbols: Symbols) -> Symbols:
+    """The constants, and any mean."""
+    return frozenset(filter(_VALUE, symbols))
 
 
 def has_worlds(symbols: Iterable[Symbol]) -> bool:

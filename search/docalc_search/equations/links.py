@@ -4,21 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import combinations, permutations
-from operator import attrgetter
 
 from docalc_rules.docalculus import switched_off
 from docalc_rules.expressions import Term
-from docalc_rules.graph import Graph, has
+from docalc_rules.graph import Graph, Nodes
 from docalc_rules.premises import Premises
 from docalc_rules.separation import walk
 from docalc_rules.surgery import without_edges
-from docalc_rules.symbols import MEAN, NONE, Symbols
+from docalc_rules.symbols import MEAN, NONE, Symbols, nodes_of, valued
 from docalc_search.equations.budget import Budget
 from docalc_search.equations.trails import Trail
 from docalc_search.terms.moves import ABSENT, ACTED, OBSERVED
 
 Roles = tuple[int, ...]
-_VALUE = attrgetter("value")
 
 
 class Terms:
@@ -121,15 +119,20 @@ def _reduced_in(graph: Graph, term: Term) -> Term:
     Rule 2 turns into actions the observations that no open walk from the outcome enters by an
     arrowhead. Rule 3 then deletes the actions that no walk enters from a child.
     """
-    fixed, index = term.do | term.given, graph.index
-    if not fixed:
+    if not (term.do or term.given):
         return term
-    outcome = graph.mask([s.name for s in term.outcome])
-    observed = graph.mask([s.name for s in term.given])
-    up, down = walk(graph, outcome, observed | graph.mask([s.name for s in term.do]), observed)
-    given = frozenset([s for s in term.given if has(down, index[s.name])])
-    do = frozenset([s for s in fixed - given if has(up, index[s.name])])
+    outcome, acted, observed = [graph.mask(nodes_of(part)) for part in term]
+    up, down = walk(graph, outcome, acted | observed, observed)
+    given = _among(graph, term.given, observed & down)
+    do = _among(graph, term.do | term.given - given, (acted | observed & ~down) & up)
     return Term(term.outcome, do, given)
+
+
+def _among(graph: Graph, symbols: Symbols, nodes: Nodes) -> Symbols:
+    """Those of `symbols` that are of `nodes`, each of which has one."""
+    if nodes.bit_count() in (0, len(symbols)):
+        return symbols if nodes else NONE
+    return frozenset([symbol for symbol in symbols if nodes >> graph.index[symbol.name] & 1])
 
 
 def _by_role(term: Term, other: Term) -> dict[int, Symbols]:
@@ -158,5 +161,5 @@ def rule_between(term: Term, other: Term) -> str | None:
 
 def well_formed(term: Term) -> bool:
     """Is it a term that the three rules can act on?"""
-    averages_a_condition = MEAN in map(_VALUE, term.do | term.given)
+    averages_a_condition = any(s.value == MEAN for s in valued(term.do) | valued(term.given))
     return bool(term.outcome) and term.is_ordinary and not averages_a_condition

@@ -92,9 +92,8 @@ class Outline:
         elif rule in (TOTAL, MARGINALISATION, INVERSION):
             free &= ~self.bound
         self._entries, self._tally, self.free = entries, (steps, terms, backward, symbols), free
-        for more_steps, more_terms in entries.values():
-            steps += more_steps
-            terms += more_terms
+        if entries:
+            steps, terms = map(sum, zip((steps, terms), *entries.values(), strict=True))
         self.cost = steps, terms, (free & ~mentioned).bit_count(), backward, symbols
 
     @property
@@ -134,8 +133,10 @@ def _merged(
     one: dict[Goal, tuple[int, int]], other: dict[Goal, tuple[int, int]]
 ) -> dict[Goal, tuple[int, int]]:
     """Of two proofs of an entry the dearer counts, so that an outline costs more than its parts."""
-    if not one:
+    if not one or one is other:
         return other
+    if (both := one | other) == other | one:
+        return both
     return one | {goal: max(cost, one.get(goal, cost)) for goal, cost in other.items()}
 
 
