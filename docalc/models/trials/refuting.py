@@ -17,7 +17,9 @@ from docalc.models.trials.sampling import Sampler, named_values, states_for
 from docalc.models.trials.shrinking import part_of, pinned_nodes, shrink
 from docalc.models.trials.testing import (
     Conjecture,
+    Tested,
     Witness,
+    at_a_glance,
     compare,
     draw_model,
     needed,
@@ -44,26 +46,21 @@ _PLAINEST_FIRST = ((0, 4, False), (0, 4, True), (0, 10, True), (0.5, 10, True), 
 class Refutation:
     """A claim is false: exact arithmetic has told the two sides of a `part` of it apart.
 
-    That was in the last of so many `models`. If it was a discrete one, it is the `witness`.
+    `tested` says how, unless that was `at_a_glance`.
     """
 
     def __init__(
-        self,
-        claim: Conjecture,
-        part: Conjecture,
-        witness: Witness | None,
-        models: int,
-        latent: Collection[str],
+        self, claim: Conjecture, part: Conjecture, tested: Tested | None, latent: Collection[str]
     ) -> None:
-        self._claim, self._part, self._witness = claim, part, witness
-        self._models, self._latent = models, latent
+        self._claim, self._part, self._tested, self._latent = claim, part, tested, latent
 
     @cached_property
     def example(self) -> FalsifyingModel | None:
         """The simplest model that was found. None if even the smallest is too large for tables."""
         claim, part = self._claim, _without_latent(self._part, self._latent)
+        tested = self._tested or run_trials(self._part, MODELS)
         small = shrink(
-            part, lambda less: run_trials(_core(less), self._models, cells=_ON_A_PART).failed
+            part, lambda less: run_trials(_core(less), tested.agreed + 1, cells=_ON_A_PART).failed
         )
         choices = _CHOICES if small.premises.graph.nodes.bit_count() <= _READABLE else 1
         with suppress(TooLarge):
@@ -72,7 +69,7 @@ class Refutation:
                 if found := list(islice(filter(None, examples), choices)):
                     return min(found, key=lambda e: e.left.denominator * e.right.denominator)
         with suppress(TooLarge):
-            return self._witness and _valued(claim, self._witness)
+            return tested.witness and _valued(claim, tested.witness)
         return None
 
 
@@ -89,14 +86,16 @@ def refute(
     The example will have a `<->` in place of each `latent` node that the claim does not need.
     """
     claim = Conjecture(premises, left, right, relation)
+    if (glance := at_a_glance(claim)) and (glance.failed or models == 1):
+        return Refutation(claim, claim, None, latent) if glance.failed else 1
     found = run_trials(claim, models)
     if found.failed:
-        refutation = Refutation(claim, claim, found.witness, found.agreed + 1, latent)
+        refutation = Refutation(claim, claim, found, latent)
         # A Gaussian model has more values than any that are declared, so a table must bear it out.
         return refutation if found.witness or not premises.values or refutation.example else 0
     for part in () if found.agreed else islice(_thinned(claim), models):
-        if witness := run_trials(part, 1, cells=_ON_A_PART).witness:
-            return Refutation(claim, part, witness, 1, latent)
+        if (tested := run_trials(part, 1, cells=_ON_A_PART)).witness:
+            return Refutation(claim, part, tested, latent)
     return found.agreed
 
 

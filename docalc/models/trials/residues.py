@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from docalc.models.cells import Cell
 from docalc.models.networks import Network
 
-PRIME = 2**31 - 1  # A product of two residues fits in numpy's int64.
+PRIME = 2**31 - 1
 
 
 def inverse(residue: int) -> int:

@@ -12,6 +12,7 @@ from docalc.models.discrete import Model
 from docalc.models.evaluation import TooLarge, Where
 from docalc.models.faults import as_term, constrained, fault, policies_in
 from docalc.models.networks import Network
+from docalc.models.trials.gaussian import Gaussian, NoDensity
 from docalc.models.trials.residues import Modular
 from docalc.models.trials.sampling import Sampler, in_several_worlds, named_values, states_for
 from docalc_rules.assumptions import RELATIONS
@@ -106,6 +107,14 @@ def run_trials(claim: Conjecture, models: int, seed: int = 0, cells: int = _SLOW
     return Tested(agreed)
 
 
+def at_a_glance(claim: Conjecture) -> Tested | None:
+    """The quickest trial, in one Gaussian model. None if the claim has no value in such."""
+    if claim.premises.values:  # A Gaussian variable has more values than any that are declared.
+        return None
+    claim = claim._replace(premises=needed(claim.premises, claim.expressions))
+    return _in_gaussian(claim, Random(0))
+
+
 def needed(premises: Premises, expressions: Iterable[Expression]) -> Premises:
     """The premises on the fewest nodes that give the expressions all the values they can have.
 
@@ -194,8 +203,6 @@ def _in_gaussian(claim: Conjecture, draw: Random) -> Tested | None:
         return None
     if any(not_plain(expression) for expression in claim.expressions):
         return None
-    from docalc.models.trials.gaussian import Gaussian, NoDensity
-
     model = Gaussian(premises.graph, draw.getrandbits(32))
     with suppress(NoDensity, ZeroDivisionError):
         left = model.evaluate(claim.left, claim.left_where)
