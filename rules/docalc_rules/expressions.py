@@ -49,8 +49,7 @@ class Term(NamedTuple):
     @property
     def is_ordinary(self) -> bool:
         """Is it a term of the do-calculus, in one world and with each variable once?"""
-        y, x, w = map(nodes_of, self)
-        return all(map(is_simple, self)) and y.isdisjoint(x) and y.isdisjoint(w) and x.isdisjoint(w)
+        return _is_ordinary(self)
 
     def in_worlds(self) -> Term:
         """The same term with subscripts: P(y | do(x), w) is P(y[x] | w[x])."""
@@ -176,14 +175,18 @@ def parts(expression: Expression) -> Product:
 
 def product(factors: Iterable[Expression], divisors: Iterable[Expression] = ()) -> Expression:
     """A flat product, with sums after terms as books print them. Nothing is cancelled."""
-    above, below = list(factors), list(divisors)
-    if Product in map(type, above) or Product in map(type, below):
-        top, bottom = list(map(parts, above)), list(map(parts, below))
-        above = [e for p in top for e in p.factors] + [e for p in bottom for e in p.divisors]
-        below = [e for p in top for e in p.divisors] + [e for p in bottom for e in p.factors]
+    above: list[Expression] = []
+    below: list[Expression] = []
+    for items, same, other in ((factors, above, below), (divisors, below, above)):
+        for item in items:
+            if type(item) is Product:
+                same += item.factors
+                other += item.divisors
+            else:
+                same.append(item)
     if len(above) == 1 and not below:
         return above[0]
-    return Product(_sums_last(above), _sums_last(below))
+    return Product(_sums_last(above), _sums_last(below) if below else ())
 
 
 def addition(summands: Iterable[tuple[int, Expression]]) -> Expression:
@@ -238,9 +241,16 @@ def terms(expression: Expression) -> list[Term]:
     return [part for part in subexpressions(expression) if isinstance(part, Term)]
 
 
+@lru_cache(maxsize=256)
+def _is_ordinary(term: Term) -> bool:
+    y, x, w = map(nodes_of, term)
+    return all(map(is_simple, term)) and y.isdisjoint(x) and y.isdisjoint(w) and x.isdisjoint(w)
+
+
 def _sums_last(factors: list[Expression]) -> tuple[Expression, ...]:
-    if Sum in map(type, factors[:-1]):
-        factors.sort(key=lambda factor: type(factor) is Sum)
+    for factor in factors[:-1]:
+        if type(factor) is Sum:
+            return tuple(sorted(factors, key=lambda factor: type(factor) is Sum))
     return tuple(factors)
 
 

@@ -30,12 +30,10 @@ def marginalisation(left: Expression, right: Expression, premises: Premises = NO
 def total_probability(left: Expression, right: Expression, _: Premises = NO_PREMISES) -> bool:
     """P(y | C) = Σz P(y | z, C) P(z | C)."""
     match left, right:
-        case Term(y, do, given), Sum(bound, Product((Term(one), Term(other)), ()) as body):
-            return any(
-                same(body, Product((Term(y, do, given | z), Term(z, do, given))))
-                for z in (other, one)
-                if _ranges_over(bound, z, Term(y, do, given))
-            )
+        case Term(y, do, given) as term, Sum(bound, Product((Term(one), Term(other)), ()) as body):
+            z = other if one == y else one
+            factors = Term(y, do, given | z), Term(z, do, given)
+            return body.factors in (factors, factors[::-1]) and _ranges_over(bound, z, term)
     return False
 
 

@@ -124,16 +124,18 @@ def canonical(expression: Expression, renaming: Renaming) -> Expression:
 def unordered(expression: Expression) -> Hashable:
     """A key on which expressions agree when only the order of factors and summands differs."""
     if isinstance(expression, Product):
-        return tuple([_multiset([unordered(part) for part in side]) for side in expression])
+        return tuple(map(_multiset, expression))
     if isinstance(expression, Sum):
         return expression.bound, unordered(expression.body)
     if isinstance(expression, Addition):
-        return _multiset([(sign, unordered(part)) for sign, part in expression.summands])
+        signed = Counter([(sign, unordered(part)) for sign, part in expression.summands])
+        return frozenset(signed.items())
     return expression
 
 
-def _multiset(keys: list[Hashable]) -> Hashable:
+def _multiset(factors: tuple[Expression, ...]) -> Hashable:
     """Counting is slow, and few products repeat a factor."""
+    keys = [factor if type(factor) is Term else unordered(factor) for factor in factors]
     distinct = frozenset(keys)
     return distinct if len(distinct) == len(keys) else frozenset(Counter(keys).items())
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Mapping
-from itertools import count
+from itertools import count, repeat
 
 from docalc_rules.expressions import (
     Addition,
@@ -89,7 +89,7 @@ def signed(expression: Expression) -> list[tuple[Expression, int]]:
     """The factors, each with the power 1, and the divisors, each with -1."""
     if not isinstance(expression, Product):
         return [(expression, 1)]
-    return [(f, 1) for f in expression.factors] + [(d, -1) for d in expression.divisors]
+    return [*zip(expression.factors, repeat(1)), *zip(expression.divisors, repeat(-1))]
 
 
 def apart(one: Expression, other: Expression) -> tuple[Expression, Expression]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import combinations, permutations
 
 from docalc_rules.docalculus import switched_off
@@ -159,6 +160,7 @@ def rule_between(term: Term, other: Term) -> str | None:
     return "rule 3" if acted else "rule 1" if observed else None
 
 
+@lru_cache(maxsize=256)
 def well_formed(term: Term) -> bool:
     """Is it a term that the three rules can act on?"""
     averages_a_condition = any(s.value == MEAN for s in valued(term.do) | valued(term.given))
