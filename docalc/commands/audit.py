@@ -11,7 +11,7 @@ from docalc.commands.examples import answer_word, examples
 from docalc.commands.result import Result
 from docalc.commands.verify import verify
 from docalc.language.catalogue import Example
-from docalc.language.verdicts import IDENTIFIABLE, NOT_DERIVABLE, NOT_IDENTIFIABLE
+from docalc.language.verdicts import IDENTIFIABLE, NOT_IDENTIFIABLE
 from docalc.rendering.blocks import Block, Paragraph, Style, Table
 
 
@@ -24,9 +24,8 @@ class CaseVerdicts(NamedTuple):
 
     @property
     def agrees(self) -> bool:
-        noes = (NOT_IDENTIFIABLE, NOT_DERIVABLE)
-        expected = (IDENTIFIABLE,) if self.case.identifiable else noes
-        return self.derived in expected and self.verified in (None, "proved")
+        expected = IDENTIFIABLE if self.case.identifiable else NOT_IDENTIFIABLE
+        return self.derived == expected and self.verified in (None, "proved")
 
 
 @dataclass(frozen=True, repr=False)
