@@ -47,6 +47,11 @@ class Fields:
         if len(text) > limits.LOG_BYTES:
             raise InputError(f"proof log: more than {limits.LOG_BYTES:,} characters.")
         self._raw = _decoded(text.removeprefix("\ufeff"), dict[str, msgspec.Raw], "")
+        if not self.has("format"):
+            raise InputError(
+                "proof log: this JSON is no proof log. derive, verify and bound write one with "
+                "--format json, unless --withhold keeps the steps out."
+            )
         if self.field("format", str) != FORMAT:
             raise InputError(f"proof log: the format is not {FORMAT!r}. {_MEND}")
 

@@ -165,7 +165,7 @@ def check_identification(
     check_equation(premises, proof)
     if proof[-1].left != query:
         raise ProofError(f"the proof starts from {proof[-1].left}, not from the query {query}")
-    sources = [term for term in data if term.is_ordinary]
+    sources = list(data)
     for lemma in proof[:-1]:
         if lemma.where:
             _require_given(lemma.right, sources)
@@ -191,10 +191,14 @@ def unavailable(expression: Expression, sources: Sequence[Term]) -> list[Term | 
 
 
 def gives(source: Term, term: Term) -> bool:
-    """Is `term` a marginal, conditional or mean of the ordinary `source`, at values it covers?"""
+    """Is `term` a marginal, conditional or mean of `source`, at values that it covers?"""
+    if len(source.do) != len(term.do) or len(source.outcome) < len(term.outcome):
+        return False
     y, x, w = map(nodes_of, term)
     outcome, do, given = map(nodes_of, source)
-    if not (x == do and y <= outcome and given <= w and w - given <= outcome and term.is_ordinary):
+    if not (x == do and y <= outcome and given <= w and w - given <= outcome):
+        return False
+    if not (source.is_ordinary and term.is_ordinary):
         return False
     if any(map(valued, source)) and not NONE.union(*map(valued, source)) <= term.symbols:
         return False

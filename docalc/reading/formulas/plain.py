@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from docalc import limits
 from docalc.errors import InputError
@@ -45,14 +46,20 @@ _LONGEST_PLAIN = 400  # Characters. So the text is far from every limit.
 def read_simple_term(text: object, diagram: Diagram) -> Term | None:
     """P(A, B | do(C), D), with exact names."""
     match = SIMPLE_TERM.fullmatch(text) if isinstance(text, str) else None
-    nodes, populations = diagram.graph.index, diagram.populations
+    if not (term := match and simple_term(match, _as_written)):
+        return None
+    nodes = names(term.symbols)
+    return (
+        term
+        if nodes <= diagram.graph.index.keys() and nodes.isdisjoint(diagram.populations)
+        else None
+    )
 
-    def symbols(spelling: str) -> list[Symbol] | None:
-        name = spelling.strip().rstrip("'")
-        is_node = name in nodes and name not in populations
-        return [Symbol(name, len(spelling.strip()) - len(name))] if is_node else None
 
-    return simple_term(match, symbols) if match else None
+@lru_cache(maxsize=1 << 12)
+def _as_written(spelling: str) -> tuple[Symbol]:
+    name = spelling.strip().rstrip("'")
+    return (Symbol(name, len(spelling.strip()) - len(name)),)
 
 
 def simple_term(

@@ -15,19 +15,19 @@ from docalc_search.terms.outlines import (
 )
 
 
-def merged(outline: Outline) -> Outline:
-    """Prove each goal once, in the cheapest of the ways that `outline` holds."""
+def merged(outline: Outline) -> list[Outline]:
+    """Prove each goal once, in the cheapest of the ways that `outline` holds. Parts come first."""
     best: dict[Goal, Outline] = {}
     parts = list(outline.suboutlines())
     for part in parts:
         if part.goal not in best or part.cost < best[part.goal].cost:
             best[part.goal] = part
     if len(best) == len(parts):
-        return outline
+        return parts
     made: dict[Goal, Outline] = {}
     for old in sorted(best.values(), key=lambda part: part.cost[:2]):
         made[old.goal] = Outline(old.goal, old.rule, *(made[part.goal] for part in old.parts))
-    return made[outline.goal]
+    return list(made[outline.goal].suboutlines())
 
 
 def shorten(router: Router, outline: Outline) -> Outline:
@@ -48,7 +48,7 @@ def shorten(router: Router, outline: Outline) -> Outline:
             return follow(goal, steps, end)
         return Outline(goal, rule, *parts)
 
-    return merged(outline).rebuilt(join)
+    return merged(outline)[-1].rebuilt(join)
 
 
 _RULES = (RULE1, RULE2, RULE3)

@@ -83,7 +83,10 @@ def _unsubsumed(sources: list[Goal], task: Task) -> tuple[Goal, ...]:
     for source in sorted(set(sources), key=lambda s: (s.x.bit_count(), -s.y.bit_count(), s)):
         rivals = by_actions.setdefault(constants.nodes(source.x), {})
         held = source.nodes & constants.all
-        if not any(gives(rival, source) for rival, its in rivals.items() if not its & ~held):
+        for rival, its in rivals.items():
+            if not its & ~held and gives(rival, source):
+                break
+        else:
             rivals[source] = held
     return tuple(source for rivals in by_actions.values() for source in rivals)
 

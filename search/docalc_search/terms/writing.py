@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
-
 from docalc_rules.checker import SUBSTITUTE, Lemma, Proof, Step, apply
 from docalc_rules.expressions import ONE, Expression, Product, Sum, Term, addition
 from docalc_rules.graph import Graph, Nodes, first
@@ -37,14 +35,14 @@ def write(
     graph: Graph, outline: Outline, query: Term, constants: Constants = NO_CONSTANTS
 ) -> Proof:
     """The proof of `query` that `outline` describes."""
-    outline = merged(outline)
-    writer, proof = _Writer(outline, constants), []
-    plain = Naming.of(graph, constants=constants.symbols).symbols
-    for part in outline.suboutlines():
+    order = merged(outline)
+    outline, writer, proof = order[-1], _Writer(order, constants), []
+    plain = Naming.of(graph, constants=constants.symbols).symbols if writer.set_apart else []
+    for part in order:
         if part is outline:
             taken = part.free | constants.nodes(part.goal.nodes)
             naming = Naming.of(graph, query.symbols, taken, constants.symbols)
-        elif part in writer.entries or part in writer.lemmas:
+        elif part in writer.set_apart:
             naming = Naming(plain, part.free | part.goal.nodes)
         else:
             continue
@@ -52,18 +50,20 @@ def write(
     if not constants.switches:
         return tuple(proof)
     by_cases = cases.CaseLemmas(graph, constants)
-    for part in outline.suboutlines():
+    for part in order:
         if part.rule == IN_EACH_CASE:
             by_cases.prove(part.goal, part.parts[0].goal)
     return (*by_cases.proved.values(), *proof)
 
 
-def _set_apart(outline: Outline) -> tuple[set[Outline], set[Outline]]:
+def _set_apart(order: list[Outline]) -> tuple[set[Outline], set[Outline]]:
     """The parts that become `where` entries, and those proved once and then substituted."""
-    order = list(outline.suboutlines())
-    uses = Counter(part for parent in order for part in parent.parts)
+    uses = dict.fromkeys(order, 0)
+    for parent in order:
+        for part in parent.parts:
+            uses[part] += 1
     readings = [part for part in order if part.rule == READ]
-    entries = {*readings, *[part.parts[0] for part in readings]} - {outline}
+    entries = {*readings, *[part.parts[0] for part in readings]} - {order[-1]}
     lemmas: set[Outline] = set()
     terms: dict[Outline, int] = {}
     steps: dict[Outline, int] = {}
@@ -89,17 +89,18 @@ class _Writer:
     written out, which reads better than indicators do.
     """
 
-    def __init__(self, outline: Outline, constants: Constants) -> None:
+    def __init__(self, order: list[Outline], constants: Constants) -> None:
         self.constants = constants
-        self.entries, self.lemmas = _set_apart(outline)
+        self.entries, self.lemmas = _set_apart(order)
         self.split: dict[Outline, Nodes] = {}
         if constants.complete:
-            for part in outline.suboutlines():
+            for part in order:
                 own = cases.case_variable(part) if part.rule == CASES else 0
                 if split := own | self._split_below(part) & ~part.bound:
                     self.split[part] = split
             # The chain of such a part depends on the values in hand.
             self.lemmas -= self.split.keys()
+        self.set_apart = self.entries | self.lemmas
 
     def _split_below(self, outline: Outline) -> Nodes:
         found = 0
