@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from docalc.commands.result import Result
-from docalc.identification.solution import Solution
+from docalc.identification.solution import Solution, length
 from docalc.language.problem import Problem
 from docalc.language.verdicts import IDENTIFIABLE, NOT_IDENTIFIABLE, UNKNOWN
 from docalc.reading.problems import read_data
@@ -23,7 +23,6 @@ from docalc.rendering.blocks import (
     Style,
     Table,
 )
-from docalc_rules.checker import SUBSTITUTE
 from docalc_rules.expressions import Expression, Indicator, Policy, Term, subexpressions
 from docalc_rules.rewriting import free
 from docalc_rules.separation import Path
@@ -91,7 +90,7 @@ class Answer(Result):
     @property
     def steps(self) -> int:
         """The length of the proof. Substituting a lemma is no step of its own."""
-        return sum(step.rule != SUBSTITUTE for lemma in self.proof or () for step in lemma.steps)
+        return length(self.proof or ())
 
     @property
     def terms(self) -> int:
@@ -318,7 +317,4 @@ def present_data(problem: Problem) -> list[Block]:
         blocks.append(Paragraph(["The data are all that is seen."]))
     elif not problem.observational:
         blocks.append(Paragraph(["The data are ", *prose.listed(problem.data), "."]))
-    if problem.assumptions:
-        assumed = prose.listed(problem.assumptions)
-        blocks.append(Paragraph(["It is assumed of every unit that ", *assumed, "."]))
-    return blocks
+    return blocks + prose.assumed(problem.assumptions)

@@ -104,8 +104,7 @@ class Check(Result):
         yield Picture(log.diagram)
         if log.data:
             yield Paragraph(["The data are ", *prose.listed(log.data), "."])
-        if assumed := log.premises.assumptions:
-            yield Paragraph(["It is assumed of every unit that ", *prose.listed(assumed), "."])
+        yield from prose.assumed(log.premises.assumptions)
 
     def _statement(self) -> Iterator[Block]:
         log = self._log

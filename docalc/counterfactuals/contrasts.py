@@ -24,8 +24,8 @@ from docalc_rules.expressions import (
 )
 from docalc_rules.premises import Premises
 from docalc_rules.rewriting import Renaming, free, renamed_atom, same
-from docalc_rules.symbols import Symbol
-from docalc_search.algebra import apart, cancelled, fresh, renamed, summed
+from docalc_rules.symbols import Symbol, fresh
+from docalc_search.algebra import apart, cancelled, renamed, summed
 from docalc_search.equations.trails import Trail
 from docalc_search.worlds.steps import AnyTerm
 

@@ -10,8 +10,7 @@ from docalc.language.problem import Problem
 from docalc.language.verdicts import IDENTIFIABLE
 from docalc_rules.checker import Lemma, Proof, Step, unavailable
 from docalc_rules.expressions import Product, Term, terms
-from docalc_rules.symbols import Symbol, Symbols
-from docalc_search.algebra import fresh
+from docalc_rules.symbols import Symbol, Symbols, fresh
 from docalc_search.equations.trails import Trail, trail_of
 from docalc_search.worlds.graphs import with_subscripts
 from docalc_search.worlds.restating import averaged, in_potential_outcomes, respelled

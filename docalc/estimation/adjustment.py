@@ -14,8 +14,8 @@ from docalc_rules.expressions import Expression, PolicyEffect, Term, product, re
 from docalc_rules.graph import Graph
 from docalc_rules.policies import unfolded
 from docalc_rules.rewriting import free, mentioned
-from docalc_rules.symbols import NONE, Symbol, Symbols, has_worlds, listed, names
-from docalc_search.algebra import fresh, summed
+from docalc_rules.symbols import NONE, Symbol, Symbols, fresh, has_worlds, listed, names
+from docalc_search.algebra import summed
 from docalc_search.equations.proving import prove
 
 

@@ -11,9 +11,8 @@ from docalc.identification.algorithm import IdRun
 from docalc.identification.solution import Entries, Solution
 from docalc.language.problem import Problem
 from docalc_rules.checker import Lemma, Proof
-from docalc_rules.expressions import Expression, Term, product, terms
-from docalc_rules.symbols import Symbol, names
-from docalc_search.algebra import summed
+from docalc_rules.expressions import Expression, Term, terms
+from docalc_rules.symbols import names
 
 
 def no_longer_than_rivals(problem: Problem, run: IdRun, found: Solution) -> Solution:
@@ -29,18 +28,22 @@ def _rivals(problem: Problem, run: IdRun, found: Solution) -> Iterator[tuple[Exp
     assert isinstance(query, Term)
     # The search adjusts for causes of the actions. With several, their effects may be needed too.
     if len(query.do) > 1 and problem.observational and not _is_adjustment(query, found):
-        from docalc.identification.criteria.backdoor import best_adjustment_set
-
-        graph, (y, x, w) = run.graph, map(names, query)
-        affected = run.goal.w & graph.descendants(run.goal.x)
-        covariates = best_adjustment_set(graph, x, y, graph.named(graph.nodes), w)
-        if covariates and not affected:
-            z = frozenset(map(Symbol, covariates))
-            within = Term(query.outcome, given=query.do | query.given | z)
-            yield summed(z, product([within, Term(z, given=query.given)])), ()
+        yield from _by_adjustment(run, query)
     with suppress(InputError):  # ID's formula is past the limit on size.
         if size > 1 and formulas.count_terms(run) < size:
             yield formulas.estimand(run, query)
+
+
+def _by_adjustment(run: IdRun, query: Term) -> Iterator[tuple[Expression, Entries]]:
+    from docalc.identification.criteria.backdoor import adjustment_formula, best_adjustment_set
+    from docalc.identification.criteria.effect import effect_of
+
+    graph, (y, x, w) = run.graph, map(names, query)
+    if run.goal.w & graph.descendants(run.goal.x):
+        return
+    covariates = best_adjustment_set(graph, x, y, graph.named(graph.nodes), w)
+    if covariates and (effect := effect_of(graph, query)):
+        yield adjustment_formula(effect, (graph.mask(covariates),)), ()
 
 
 def _is_adjustment(query: Term, found: Solution) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from docalc.identification.algorithm import IdRun
 from docalc.language.problem import Problem
 from docalc.language.verdicts import IDENTIFIABLE
-from docalc_rules.checker import Proof
+from docalc_rules.checker import SUBSTITUTE, Proof
 from docalc_rules.expressions import Expression, Term, terms
 from docalc_rules.symbols import Symbol
 from docalc_search.terms.loop import Expansion
@@ -73,6 +73,11 @@ class Solution(NamedTuple):
 
 
 Solver = Callable[[Problem], Solution]
+
+
+def length(proof: Proof) -> int:
+    """Substituting a lemma is no step of its own."""
+    return sum(step.rule != SUBSTITUTE for lemma in proof for step in lemma.steps)
 
 
 def entries_of(proof: Proof) -> Entries:

@@ -15,8 +15,8 @@ from docalc_rules.expressions import (
     terms,
 )
 from docalc_rules.rewriting import free, renamed_atom, rewrites
-from docalc_rules.symbols import NONE, Symbol, Symbols, names
-from docalc_search.algebra import fresh, raised, renamed, signed
+from docalc_rules.symbols import NONE, Symbol, Symbols, fresh, names
+from docalc_search.algebra import raised, renamed, signed
 from docalc_search.equations.links import well_formed
 
 

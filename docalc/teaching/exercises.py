@@ -8,11 +8,10 @@ from itertools import combinations, islice, permutations
 from random import Random
 from typing import NamedTuple
 
-from docalc.identification.solution import Solution, Solver
+from docalc.identification.solution import Solution, Solver, length
 from docalc.language.diagram import Diagram
 from docalc.language.problem import Problem
 from docalc.language.verdicts import IDENTIFIABLE, NOT_IDENTIFIABLE
-from docalc.teaching.ways import length
 from docalc_rules.expressions import Term
 from docalc_rules.graph import Edge, Graph
 from docalc_rules.symbols import NONE, Symbol

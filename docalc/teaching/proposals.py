@@ -10,8 +10,7 @@ from docalc_rules.copies import reduced
 from docalc_rules.expressions import ONE, Expression, Product, Sum, Term, subexpressions
 from docalc_rules.graph import Graph, neighbours
 from docalc_rules.rewriting import mentioned
-from docalc_rules.symbols import NONE, Symbol, Symbols, names, world_of
-from docalc_search.algebra import fresh
+from docalc_rules.symbols import NONE, Symbol, Symbols, fresh, names, world_of
 
 Proposal = tuple[str, Expression]  # A rule, and what it would make of a part.
 _ALL_SETS = 3  # Of up to so many symbols every set is tried; of more, each alone and all together.

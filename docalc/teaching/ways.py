@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from docalc.identification.solution import Solution, Solver
+from docalc.identification.solution import Solution, Solver, length
 from docalc.language.problem import Problem
 from docalc.language.verdicts import IDENTIFIABLE
 from docalc.teaching.candidates import Candidate, Occurrence, candidates, judge, places
@@ -106,8 +106,3 @@ class Tutor:
         if named := whole.mask(mentioned(line)) & ~problem.graph.nodes:
             problem = problem._replace(graph=project(whole, problem.graph.nodes | named))
         return problem._replace(query=line)
-
-
-def length(proof: Proof) -> int:
-    """Substituting a lemma is no step of its own."""
-    return sum(step.rule != SUBSTITUTE for lemma in proof for step in lemma.steps)

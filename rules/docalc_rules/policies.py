@@ -6,8 +6,6 @@ the sum, over x and the inputs c, of the policies' chances times P(y, c | do(x))
 
 from __future__ import annotations
 
-from itertools import count
-
 from docalc_rules.algebra import algebra
 from docalc_rules.docalculus import rule2
 from docalc_rules.expressions import (
@@ -23,7 +21,7 @@ from docalc_rules.expressions import (
 from docalc_rules.graph import CycleError, Graph
 from docalc_rules.premises import Premises, Rule, StepError
 from docalc_rules.separation import separated
-from docalc_rules.symbols import MEAN, NONE, Symbol, Symbols, names, world_of
+from docalc_rules.symbols import MEAN, NONE, Symbol, fresh, names, world_of
 
 
 def policy(left: Expression, right: Expression, premises: Premises) -> bool:
@@ -84,7 +82,7 @@ def unfolded(graph: Graph, effect: PolicyEffect) -> Expression:
     symbol = {s.name: s for policy in policies for s in (policy.target, *policy.inputs)}
     symbol |= {s.name: s for s in own}
     used = frozenset(symbol.values())
-    natural = {p.target.name: _fresh(p.target.name, used) for p in policies if _relative(p)}
+    natural = {p.target.name: fresh(p.target.name, used) for p in policies if _relative(p)}
     actions = term.do | {symbol[policy.target.name] for policy in policies}
 
     factors = [_chance(policy, symbol, natural) for policy in policies]
@@ -111,10 +109,6 @@ def _chance(policy: Policy, symbol: dict[str, Symbol], natural: dict[str, Symbol
 
 def _relative(policy: Policy) -> bool:
     return policy.target in policy.inputs
-
-
-def _fresh(name: str, taken: Symbols) -> Symbol:
-    return next(symbol for primes in count() if (symbol := Symbol(name, primes)) not in taken)
 
 
 RULES: dict[str, Rule] = {"policy": policy}

@@ -74,8 +74,8 @@ def _masks(graph: Graph, claim: Separation) -> list[Nodes]:
 def separated(graph: Graph, claim: Separation) -> bool:
     """Does the d-separation hold? A walk may go down to an observed descendant and back."""
     y, z, given, cut_into, cut_out_of = _masks(graph, claim)
-    up, down = walk(graph, y, given, given, cut_into, cut_out_of)
-    return not (up | down) & z
+    up, down = walk(graph, z, given, given, cut_into, cut_out_of)  # The rules cut edges at Z.
+    return not (up | down) & y
 
 
 def open_path(graph: Graph, claim: Separation) -> Path | None:

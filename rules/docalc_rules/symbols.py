@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import lru_cache
+from itertools import count
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -71,6 +72,11 @@ _NAME, _VALUE, _WORLD = itemgetter(0), itemgetter(2), itemgetter(3)
 
 def world_of(settings: Iterable[Symbol]) -> World:
     return tuple(sorted(settings))
+
+
+def fresh(name: str, taken: Container[Symbol]) -> Symbol:
+    """The symbol for a variable that has the fewest primes and is not `taken`."""
+    return next(symbol for primes in count() if (symbol := Symbol(name, primes)) not in taken)
 
 
 def listed(symbols: Iterable[Symbol]) -> str:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Mapping
-from itertools import count, repeat
+from collections.abc import Iterable, Mapping
+from itertools import repeat
 
 from docalc_rules.expressions import (
     Addition,
@@ -16,12 +16,7 @@ from docalc_rules.expressions import (
     rebuilt,
 )
 from docalc_rules.rewriting import free, renamed_atom, same
-from docalc_rules.symbols import NONE, Symbol, Symbols
-
-
-def fresh(name: str, taken: Container[Symbol]) -> Symbol:
-    """The symbol for a variable that has the fewest primes and is not `taken`."""
-    return next(symbol for primes in count() if (symbol := Symbol(name, primes)) not in taken)
+from docalc_rules.symbols import NONE, Symbol, Symbols, fresh
 
 
 def renamed(

@@ -11,9 +11,8 @@ from docalc_rules.copies import Copies, Fact
 from docalc_rules.expressions import ONE, ZERO, Expression, Sum, Term, addition
 from docalc_rules.premises import Premises
 from docalc_rules.rewriting import free
-from docalc_rules.symbols import NONE, Symbol, Symbols, names, world_of
+from docalc_rules.symbols import NONE, Symbol, Symbols, fresh, names, world_of
 from docalc_rules.worlds import clashes
-from docalc_search.algebra import fresh
 from docalc_search.equations.trails import Trail
 from docalc_search.worlds.steps import equate
 

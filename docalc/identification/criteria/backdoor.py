@@ -12,7 +12,6 @@ from docalc.identification.criteria.effect import Effect, Fault, Stages
 from docalc_rules.expressions import Expression, Term, product
 from docalc_rules.graph import Graph, Nodes, members
 from docalc_rules.separation import Separation, open_path, walk
-from docalc_rules.symbols import NONE
 from docalc_search.algebra import summed
 from docalc_search.separators import cut, minimal_separators
 
@@ -35,8 +34,8 @@ def back_door_sets(effect: Effect) -> Iterator[Stages]:
 
 
 def adjustment_fault(effect: Effect, stages: Stages) -> Fault | None:
-    task = _adjustment(effect.graph, effect.x, effect.y)
-    return _fault(effect, stages[0], task, "on a causal path", "non-causal path")
+    blocking = _adjustment(effect.graph, effect.x, effect.y)
+    return _fault(effect, stages[0], blocking, "on a causal path", "non-causal path")
 
 
 def adjustment_sets(effect: Effect) -> Iterator[Stages]:
@@ -44,11 +43,11 @@ def adjustment_sets(effect: Effect) -> Iterator[Stages]:
 
 
 def adjustment_formula(effect: Effect, stages: Stages) -> Expression:
-    """Σz P(y | x, z) P(z); on the treated, with P(z | x') (Corollary 1)."""
-    z = effect.symbols(stages[0])
-    among = frozenset([effect.natural]) if effect.natural else NONE
+    """Σz P(y | x, z, c) P(z | c); on the treated, with P(z | x', c) (Corollary 1)."""
+    z, (y, x, c) = effect.symbols(stages[0]), effect.term
+    among = c | {effect.natural} if effect.natural else c
     weight = [Term(z, given=among)] if z else []
-    return summed(z, product([Term(effect.term.outcome, given=effect.term.do | z), *weight]))
+    return summed(z, product([Term(y, given=x | z | c), *weight]))
 
 
 def is_adjustment_set(
@@ -56,10 +55,10 @@ def is_adjustment_set(
 ) -> bool:
     """Is P(y | do(x)) = Σz P(y | x, z) P(z) in every model of the graph?"""
     x, y, z = graph.mask(treatments), graph.mask(outcomes), graph.mask(covariates)
-    task = _adjustment(graph, x, y)
-    if z & (task.barred | y):
+    blocking = _adjustment(graph, x, y)
+    if z & (blocking.barred | y):
         return False
-    up, down = walk(task.graph, y, z, z)
+    up, down = walk(blocking.graph, y, z, z)
     return not (up | down) & x
 
 
@@ -78,11 +77,11 @@ def best_adjustment_set(
     conditioned on anyway, and are not listed.
     """
     x, y, fixed = graph.mask(treatments), graph.mask(outcomes), graph.mask(given)
-    task = _adjustment(graph, x, y)
+    blocking = _adjustment(graph, x, y)
     above = graph.ancestors(x | y | fixed)
-    candidates = graph.mask(observed) & above & ~(task.barred | y | fixed)
-    up, down = walk(task.graph, y, candidates | fixed, above)
-    if (up | down) & x or fixed & task.barred:
+    candidates = graph.mask(observed) & above & ~(blocking.barred | y | fixed)
+    up, down = walk(blocking.graph, y, candidates | fixed, above)
+    if (up | down) & x or fixed & blocking.barred:
         return None
     return graph.named(candidates & (up | down))
 
@@ -103,13 +102,15 @@ def _adjustment(graph: Graph, x: Nodes, y: Nodes) -> Blocking:
     return Blocking(proper, x | graph.descendants(causal, ~x))
 
 
-def _fault(effect: Effect, z: Nodes, task: Blocking, if_barred: str, if_open: str) -> Fault | None:
-    if z & task.barred:
-        return Fault(if_barred, task.graph.named(z & task.barred)[0])
-    path = open_path(task.graph, Separation(*map(effect.names, (effect.y, effect.x, z))))
+def _fault(
+    effect: Effect, z: Nodes, blocking: Blocking, if_barred: str, if_open: str
+) -> Fault | None:
+    if z & blocking.barred:
+        return Fault(if_barred, blocking.graph.named(z & blocking.barred)[0])
+    path = open_path(blocking.graph, Separation(*map(effect.names, (effect.y, effect.x, z))))
     return Fault(if_open, path=path) if path else None
 
 
-def _sets(effect: Effect, task: Blocking) -> Iterator[Stages]:
-    allowed = effect.allowed & ~task.barred
-    return ((z,) for z in minimal_separators(task.graph, effect.y, effect.x, 0, allowed))
+def _sets(effect: Effect, blocking: Blocking) -> Iterator[Stages]:
+    allowed = effect.allowed & ~blocking.barred
+    return ((z,) for z in minimal_separators(blocking.graph, effect.y, effect.x, 0, allowed))

@@ -11,8 +11,7 @@ from docalc.reading.derivations.rows import Page
 from docalc.reading.formulas.events import EventParser
 from docalc.reading.formulas.signs import CLOSERS, CLOSING, NAMES
 from docalc.reading.formulas.values import Mention
-from docalc_rules.symbols import Symbol, Symbols, names, values_in
-from docalc_search.algebra import fresh
+from docalc_rules.symbols import Symbol, Symbols, fresh, names, values_in
 
 _NOT = ("\\not", "\\centernot", "\u0338", "!", "¬")
 _IN_A_LIST = frozenset([*",_^'*=∪", "set", "tilde"])

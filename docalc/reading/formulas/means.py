@@ -25,8 +25,8 @@ from docalc_rules.expressions import (
     subexpressions,
 )
 from docalc_rules.rewriting import free
-from docalc_rules.symbols import MEAN, Symbol, Symbols, World, values_in
-from docalc_search.algebra import fresh, renamed, summed
+from docalc_rules.symbols import MEAN, Symbol, Symbols, World, fresh, values_in
+from docalc_search.algebra import renamed, summed
 
 
 def expectation(parser: TermParser, written: Expectation, body: Expression) -> Expression:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from docalc_rules.expressions import ONE, Addition, Expression, Sum, Term, Value, addition
 from docalc_rules.premises import NO_PREMISES, Premises
 from docalc_rules.rewriting import free, same
-from docalc_rules.symbols import MEAN, Symbol
+from docalc_rules.symbols import MEAN, Symbol, fresh
 from docalc_rules.values import mean
-from docalc_search.algebra import apart, fresh, renamed
+from docalc_search.algebra import apart, renamed
 from docalc_search.equations.steps import follows
 from docalc_search.equations.trails import Trail
 

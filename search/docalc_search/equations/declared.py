@@ -23,8 +23,8 @@ from docalc_rules.expressions import (
     terms,
 )
 from docalc_rules.rewriting import free, mentioned
-from docalc_rules.symbols import Symbol, names
-from docalc_search.algebra import fresh, raised, renamed, signed, summed
+from docalc_rules.symbols import Symbol, fresh, names
+from docalc_search.algebra import raised, renamed, signed, summed
 from docalc_search.equations.indicators import at_one_value
 from docalc_search.equations.links import well_formed
 from docalc_search.equations.matching import joined_by

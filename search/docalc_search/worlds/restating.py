@@ -21,9 +21,8 @@ from docalc_rules.expressions import (
 from docalc_rules.premises import Premises, StepError
 from docalc_rules.probability import LAWS
 from docalc_rules.rewriting import Renaming, free, renamed_atom
-from docalc_rules.symbols import MEAN, NONE, Symbol, Symbols, world_of
+from docalc_rules.symbols import MEAN, NONE, Symbol, Symbols, fresh, world_of
 from docalc_rules.worlds import Independence, dependence
-from docalc_search.algebra import fresh
 from docalc_search.equations.trails import Trail
 from docalc_search.worlds.graphs import with_subscripts
 from docalc_search.worlds.steps import equate

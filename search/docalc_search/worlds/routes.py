@@ -27,9 +27,9 @@ from docalc_rules.graph import Graph, Nodes, has, members
 from docalc_rules.policies import planned_graph, policy, unfolded
 from docalc_rules.premises import Premises
 from docalc_rules.rewriting import free, renamed_atom
-from docalc_rules.symbols import NONE, Symbol, Symbols, has_worlds, names, world_of
+from docalc_rules.symbols import NONE, Symbol, Symbols, fresh, has_worlds, names, world_of
 from docalc_rules.worlds import Independence, clashes, consistency, dependence
-from docalc_search.algebra import fresh, renamed
+from docalc_search.algebra import renamed
 from docalc_search.equations.trails import Trail
 from docalc_search.masks import as_mask, union
 from docalc_search.separators import minimal_separator
