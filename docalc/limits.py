@@ -17,6 +17,7 @@ ESTIMATE_CASES = 10_000  # Of the discrete variables that an estimand is split b
 ESTIMATE_LABELS = 200  # Of a covariate whose values are categories.
 ESTIMATE_CHAINS = 256  # Each is a set of regressions.
 FORMULA_CHARACTERS = 4_000_000  # In one formula, or one worked derivation.
+FORMULA_PIECES = 250_000  # Words and signs from one step to the next, prose included.
 TABLE_BYTES = 2**30  # A CSV file of records.
 BOUND_TYPES = 20_000  # Types of unit in one block of a bound's program.
 BOUND_EVENTS = 200_000  # Types in all blocks; also joint responses, and an estimand's summands.

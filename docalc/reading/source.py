@@ -50,8 +50,12 @@ def read_text(path: str | os.PathLike[str] | int, place: str = "", limit: int | 
     place, limit = place or str(path), limit or limits.FILE_BYTES
     try:
         with open(path, encoding="utf-8-sig", closefd=not isinstance(path, int)) as file:
+            if os.fstat(file.fileno()).st_size > limit:
+                raise too_large(place, limit, "bytes")
             # In pieces, as one read would set aside memory for the whole limit.
             text = "".join(islice(iter(lambda: file.read(_PIECE), ""), limit // _PIECE + 1))
+    except InputError:
+        raise
     except UnicodeDecodeError:
         raise InputError(f"{place}: the file is not UTF-8 text. Save it as UTF-8.") from None
     except (OSError, ValueError) as error:

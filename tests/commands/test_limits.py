@@ -35,4 +35,17 @@ def test_a_log_may_be_larger_than_any_graph(monkeypatch, tmp_path, capsys):
     assert main(["check", log]) == 0
     monkeypatch.setattr(limits, "LOG_BYTES", 100)
     assert main(["check", log]) == 2
-    assert "more than 100 characters" in capsys.readouterr().err
+    assert "more than 100 bytes" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("filling", ["1 ", "()", "so it is. ", "\n", "Y, "])
+def test_a_long_stretch_with_no_step_is_refused_before_it_is_read(filling):
+    with pytest.raises(docalc.InputError, match="250,000 words and signs"):
+        docalc.verify("X -> Y", "P(Y) = P(Y) " + filling * limits.FORMULA_PIECES + "P(Y)")
+
+
+def test_too_many_arrows_are_refused_before_they_are_parsed(monkeypatch):
+    monkeypatch.setattr(limits, "EDGES", 2)
+    assert docalc.read_graph("A -> B <-> C").observed
+    with pytest.raises(docalc.InputError, match="more than 2 edges"):
+        docalc.read_graph("A -> B -> C -> ?")

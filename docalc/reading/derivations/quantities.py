@@ -15,7 +15,6 @@ from docalc.reading.source import Source, too_large
 
 _GREEK = re.compile("[α-λν-ορ-ωΑ-Ω]")  # But for μ and π, of measures and policies.
 _LONGEST_NAME = 40  # Tokens.
-_MOST_TOKENS = 50 * limits.CLAIM_TERMS
 
 
 class Definition(NamedTuple):
@@ -86,7 +85,7 @@ class Quantities:
                 *self._formula(part),
                 Token("}", "}", part[0].at),
             ]
-            if len(found) > _MOST_TOKENS:
+            if len(found) > limits.FORMULA_PIECES:
                 raise too_large(self.source.place, limits.CLAIM_TERMS, "terms in one formula")
         return found
 

@@ -28,7 +28,12 @@ from docalc_rules.policies import planned_graph
 from docalc_rules.symbols import NONE, Symbols, names
 
 NameList = str | Iterable[str]  # "A, B" or ["A", "B"].
-_STEP = re.compile(r"(?:[)\]}\n]|\\right.)[\s&]*+(?:[<>]?=|[≤≥]|\\[lg]e|\\(?:overset|stackrel))")
+_STEP = re.compile(
+    r"""(?: (?:[)\]}]|\\right.)[\s&]*+ | \n[ \t&]*+ )
+        (?: [<>]?= | [≤≥] | \\[lg]e | \\overset | \\stackrel )""",
+    re.VERBOSE,
+)
+_PIECE = re.compile(r"P\([\w', |]{1,200000}+|\\?\w++|[\S\n]")  # A plain list is quick to read.
 _HEAD = re.compile(r"(?<![a-z])(?:[Pp]r?|[Ef])\}?\s?(?:\\left|\\[bB]ig[a-z]*|\\)?[(\[{_]")
 
 
@@ -99,6 +104,12 @@ def formula_source(text: object, place: str) -> Source:
         if len(formulas) > limits.PROOF_STEPS + 1:
             raise too_large(place, limits.PROOF_STEPS, "steps")
         for long in (formula for formula in formulas if len(formula) > limits.CLAIM_TERMS):
-            if next(islice(_HEAD.finditer(long), limits.CLAIM_TERMS, None), None):
+            if _has_more(long, _HEAD, limits.CLAIM_TERMS):
                 raise too_large(place, limits.CLAIM_TERMS, "terms in one formula")
+            if _has_more(long, _PIECE, limits.FORMULA_PIECES):
+                raise too_large(place, limits.FORMULA_PIECES, "words and signs in one step")
     return source
+
+
+def _has_more(text: str, pattern: re.Pattern[str], most: int) -> bool:
+    return len(text) > most and any(islice(pattern.finditer(text), most, None))

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import re
 
+from docalc import limits
 from docalc.errors import InputError
 from docalc.language.diagram import Diagram
 from docalc.language.marks import KEYWORDS
 from docalc.reading.graphs.draft import Draft
-from docalc.reading.source import Source, read_text, source_of
+from docalc.reading.source import Source, read_text, source_of, too_large
 
 EXAMPLE = "example:"
 
@@ -45,6 +46,8 @@ def graph_argument(word: str) -> Diagram | str:
 
 
 def read_graph_text(source: Source) -> Diagram:
+    if source.text.count("->") > limits.EDGES:  # Reading that many would take seconds.
+        raise too_large(source.place, limits.EDGES, "edges")
     if draft := _plain_draft(source.text):
         return draft.finished(source.place)
     from docalc.reading.graphs.formats import read_any_format
