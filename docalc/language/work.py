@@ -59,6 +59,7 @@ class Reading(NamedTuple):
 
     formula: Expression
     how: str
+    mend: str = "Add brackets to show which is meant."
 
 
 class WorkedLine(NamedTuple):

@@ -15,7 +15,7 @@ from docalc.reading.source import too_large
 from docalc_rules.expressions import Expression, PolicyEffect, Term, subexpressions
 from docalc_rules.graph import Graph
 from docalc_rules.premises import Assumption
-from docalc_rules.rewriting import mentioned
+from docalc_rules.rewriting import free, mentioned
 from docalc_rules.surgery import project
 from docalc_rules.symbols import NONE, Symbol
 
@@ -36,7 +36,9 @@ def problem_of(
     diagram: Diagram, query: Expression, data: tuple[Term, ...], assumptions: tuple[Assumption, ...]
 ) -> Problem:
     assumed = [Term(frozenset([one.left, one.right])) for one in assumptions]
-    working = working_graph(diagram, (query, *data, *assumed))
+    formulas = (query, *data, *assumed)
+    check_numerals(formulas)
+    working = working_graph(diagram, formulas)
     return Problem(diagram, working, query, data, assumptions)
 
 
@@ -86,6 +88,23 @@ def read_assumptions(diagram: Diagram, assume: Texts = None) -> tuple[Assumption
             raise too_large("assume", limits.ASSUMPTIONS, "assumptions")
     check_satisfiable(diagram, list(found))
     return tuple(found)
+
+
+def check_numerals(formulas: Iterable[Expression]) -> None:
+    """Values are told apart by their spelling, so X=1 and X=1.0 would be taken for two."""
+    constants = {symbol for formula in formulas for symbol in free(formula) if symbol.value}
+    seen: dict[tuple[str, str], Symbol] = {}
+    for symbol in sorted(symbol for symbol in constants if symbol.is_number):
+        other = seen.setdefault((symbol.name, _shortest(symbol.value)), symbol)
+        if other != symbol:
+            raise InputError(f"values: {other} and {symbol} are one number. Spell it one way.")
+
+
+def _shortest(numeral: str) -> str:
+    """The numeral without the zeros, and the sign of zero, that say nothing."""
+    whole, _, decimals = numeral.removeprefix("-").partition(".")
+    size = f"{whole.lstrip('0')}.{decimals.rstrip('0')}"
+    return f"-{size}" if numeral.startswith("-") and size != "." else size
 
 
 def working_graph(diagram: Diagram, formulas: Iterable[Expression]) -> Graph:

@@ -141,3 +141,19 @@ def test_assumptions_are_refused_just_when_no_unit_meets_them(draw):
         assert not possible
     else:
         assert possible
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("1", "1.0"), ("0.5", "0.50"), ("7", "07"), ("0", "-0")]
+)
+def test_one_number_in_two_spellings_is_refused(one, other):
+    query, seen = f"P(Y | do(X={one}))", f"P(Y | do(X={other}))"
+    with pytest.raises(InputError, match="are one number"):
+        read_problem("X -> Y", query, seen)
+    with pytest.raises(InputError, match="are one number"):
+        read_problem("X -> Y", query, assume=f"Y[X={other}] = 0")
+
+
+def test_different_numbers_and_different_nodes_keep_their_spellings():
+    query = "P(Y=1.0 | X=1) + P(Y=10 | X=-1) + P(Y=0.1 | X=1.01)"
+    assert str(read_problem("X -> Y", query).query) == query

@@ -303,3 +303,12 @@ def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr("docalc.reading.tables.options.find_spec", lambda name: None)
     with pytest.raises(InputError, match="pip install pandas"):
         estimate("X -> Y", "P(Y | do(X))", "table.csv")
+
+
+@pytest.mark.parametrize(
+    "stray", ["low\tdose", "low  dose", "lowdose", "lo w dose", "low dose\u200b"]
+)
+def test_a_stray_space_makes_no_new_category(stray):
+    frame = pd.DataFrame({"X": ["low dose", "none", stray], "Y": [0, 1, 1]})
+    with pytest.raises(InputError, match="Spell each value one way"):
+        estimate("X -> Y", "P(Y | do(X))", frame)

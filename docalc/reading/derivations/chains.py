@@ -18,6 +18,7 @@ from docalc.reading.derivations.reasons import Span, announces
 from docalc.reading.derivations.remarks import Statement
 from docalc.reading.derivations.rows import Page
 from docalc.reading.derivations.statements import Gatherer
+from docalc.reading.formulas.natural import natural_reading
 from docalc.reading.formulas.signs import CLOSERS, CLOSING
 from docalc.reading.formulas.syntax import FormulaParser
 from docalc.reading.formulas.tokens import Token
@@ -246,6 +247,11 @@ class _ChainReader:
         parser = FormulaParser(self.page.source, self.page.vocabulary, tokens, end)
         formula, readings = read_side(parser, outer)
         parser.expect("end")
+        if capitals := sorted(parser.set_capitals):
+            parser = FormulaParser(self.page.source, self.page.vocabulary, tokens, end)
+            parser.reads_natural = True
+            natural, _ = read_side(parser, outer)
+            readings.append(natural_reading(natural, capitals[0]))
         return formula, tuple(readings)
 
 

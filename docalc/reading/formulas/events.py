@@ -9,10 +9,19 @@ from docalc.reading.formulas.values import Mention, ValueParser
 from docalc.reading.source import shown
 from docalc_rules.symbols import Symbol, World, names, world_of
 
+NATURAL = "\0natural"  # In a setting, it stands for the value that the variable takes of itself.
 _DIGITS = tuple("0123456789")
 
 
 class EventParser(ValueParser):
+    """In Y(A) and Y_A, the capital is a fixed value unless the parser `reads_natural` values.
+
+    `set_capitals` are the nodes that were written so.
+    """
+
+    reads_natural = False
+    set_capitals = frozenset[str]()
+
     def mentions(self, valued: bool = True, worlds: bool = True) -> list[Mention]:
         """One variable, or the several that a set or a population stands for."""
         self.descend()
@@ -125,7 +134,10 @@ class EventParser(ValueParser):
                 token.kind == "word" and token.text in self.vocabulary and other.case == "capital"
             )
         else:
-            found = bool(other and self.decorated(other).case and self.opens_world())
+            is_factual = bool(event.world) and token.text[:1].isupper()  # As in Y_1 = Y.
+            found = bool(
+                other and self.decorated(other).case and (self.opens_world() or is_factual)
+            )
         self.at = here
         return found
 
@@ -148,13 +160,13 @@ class EventParser(ValueParser):
         if opener.kind == "^" and self.kind() == "(":  # Y^{(1)}
             world = self._world(effect)
         else:
-            world = self._settings(effect, closer, is_power=opener.kind == "^")
+            world = self._settings(effect, opener.kind, closer)
         self.is_in_world = was_in_world
         if closer:
             self.expect(closer)
         return world
 
-    def _settings(self, effect: str, closer: str, is_power: bool) -> World:
+    def _settings(self, effect: str, opener: str, closer: str) -> World:
         found: list[Mention] = []
         bare: list[Token] = []
         words = self.cut_word(UNIT, *_DIGITS)
@@ -163,7 +175,8 @@ class EventParser(ValueParser):
                 self.at += 1
                 found += [Mention(s, self.token) for s in self._world(effect)]
             elif self.kind() != "word" or self.knows_name():
-                found += self.settings(valued=bool(closer), worlds=bool(closer))
+                settings = self.settings(valued=bool(closer), worlds=bool(closer))
+                found += settings if opener in "[@" else map(self._as_in_books, settings)
             elif (token := self.advance()).text != UNIT:
                 bare.append(token._replace(text=token.text + self.marks()))
             words -= 1
@@ -174,12 +187,20 @@ class EventParser(ValueParser):
         for token in bare:
             name = self.owner(token, effect, names(m.symbol for m in found))
             known = {"0", "1", *self.vocabulary.diagram.values.get(name, ())}
-            doubtful = token.text.isdigit() and (is_power or len(token.text) > 1)
+            doubtful = token.text.isdigit() and (opener == "^" or len(token.text) > 1)
             if doubtful and token.text not in known | self.fixed_values().get(name, set()):
                 message = f"if {token.text} is a value, write {effect}[{name}={token.text}]."
                 raise self.error(f"{message} Powers are out of scope.", token)
             found.append(Mention(self.constant(name, token.text, token), token))
         return world_of(self.distinct(found))
+
+    def _as_in_books(self, setting: Mention) -> Mention:
+        if setting.case != "capital" or setting.symbol.world:
+            return setting
+        self.set_capitals |= {setting.symbol.name}
+        if not self.reads_natural:
+            return setting
+        return Mention(setting.symbol._replace(value=NATURAL), setting.token)
 
     def settings(self, valued: bool = True, worlds: bool = True) -> list[Mention]:
         """What is imposed: X, X=1, or M_0 and M=M_0 for the value that M would have had."""

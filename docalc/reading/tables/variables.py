@@ -22,6 +22,7 @@ _GLANCE = 1000
 LITERAL = "take labels at face value (--literal)"
 _GAPS = {"na", "n/a", "#n/a", "nan", "null", "<na>", "?", ".", "-", "--", "–", "—"}
 _NUMBER_GAPS = {"none", "missing", "unknown", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
+_UNSEEN = ("Zs", "Zl", "Zp", "Cc", "Cf")  # Unicode's spaces, controls and formatting characters.
 _TRUTH = {"false": 0.0, "true": 1.0}
 _NUMBER = re.compile(r"[-+]?([0-9]{1,30}\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _DECIMAL_COMMA = re.compile(r"[-+]?[0-9]{1,30},[0-9]+")
@@ -91,6 +92,8 @@ def read_variable(
 
 def check_shared_labels(coded: Coded, sheets: Sequence[Sheet]) -> None:
     """One table may lack a rare value. If each lacks one of the other's, they are coded apart."""
+    if len(sheets) < 2:
+        return
     variable = coded.variable
     seen = [(sheet, set(np.unique(coded.codes[sheet]).tolist()) - {GAP}) for sheet in sheets]
     for i, (sheet, codes) in enumerate(seen):
@@ -191,10 +194,15 @@ def _check_spellings(
     seen: dict[float | str, str] = {}
     for label in labels:
         is_number = label in number_of and len(label) < 16  # Longer codes may share a float.
-        words = unicodedata.normalize("NFKC", label).casefold().rstrip(".").split()
-        meaning = number_of[label] if is_number else " ".join(words)
+        meaning = number_of[label] if is_number else _as_seen(label)
         if (other := seen.setdefault(meaning, label)) != label:
             raise _refusal(name, sheets, label, f"beside {shown(other)}. Spell each value one way")
+
+
+def _as_seen(label: str) -> str:
+    """The label without its capitals, spaces, invisible characters and final stop."""
+    signs = unicodedata.normalize("NFKC", label).casefold()
+    return "".join(s for s in signs if unicodedata.category(s) not in _UNSEEN).rstrip(".")
 
 
 def _refusal(name: str, sheets: Sequence[Sheet], label: str, cause: str) -> InputError:
