@@ -36,7 +36,6 @@ _FONT_FILES = ("files/stix-two-math-latin-400-normal.woff2", "LICENSE")
 WHEELS = {
     "msgspec": "msgspec==0.23.0",
     "networkx": "networkx==3.7",
-    "numpy": "numpy==2.6.0",
     "z3": "z3-solver==5.3.3.0",
 }
 _TARGET = ("--python-version", "3.14", "--platform", "pyemscripten_2026_0_wasm32")

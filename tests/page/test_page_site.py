@@ -82,6 +82,6 @@ def test_a_failed_fetch_is_explained_and_caches_nothing(tmp_path, monkeypatch):
     failing.write_text("#!/bin/sh\necho 'WARNING: slow' >&2\necho 'ERROR: no route' >&2\nexit 1\n")
     failing.chmod(0o755)
     monkeypatch.setattr(sys, "executable", str(failing))
-    with pytest.raises(InputError, match=r"pip could not fetch numpy==.* \(ERROR: no route\)"):
-        supplies.wheel("numpy")
+    with pytest.raises(InputError, match=r"pip could not fetch networkx==.* \(ERROR: no route\)"):
+        supplies.wheel("networkx")
     assert not any(supplies.cache().iterdir())
