@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from docalc.language.work import WrittenIndependence
+from docalc.rendering import prose
 from docalc.rendering.blocks import (
     Block,
     Chain,
@@ -39,6 +40,10 @@ from docalc_rules.symbols import NONE, Symbol, Symbols
 
 STAR = "*"
 _MOST_NODES_FIRST = 20
+_PARTIAL_MEAN = (
+    "A mean with a semicolon is that of the variable before it, times the indicator of the events "
+    "after it."
+)
 Populations = Mapping[str, Symbols]  # The conditions that each superscript of P stands for.
 
 
@@ -75,6 +80,7 @@ def compose(blocks: Sequence[Block], style: Style, superscripts: bool) -> Docume
         if new := names.introduce(sets):
             shown.append(Definitions(new))
         shown.append(block)
+    shown += _key(survey.has_partial_mean, pictures, symbols)
     populations = survey.populations
     if len(populations) == 1 and f"P{STAR}" not in survey.policies:
         populations = dict.fromkeys([STAR], *populations.values())
@@ -96,6 +102,20 @@ _symbol = lru_cache(maxsize=1 << 15)(Symbol)
 
 def variables(names: Iterable[str]) -> Symbols:
     return frozenset(map(_symbol, names))
+
+
+def _key(has_partial_mean: bool, pictures: Iterable[Picture], shown: Symbols) -> list[Block]:
+    """A sentence for each sign that is docalc's own, and that no textbook would explain."""
+    sentences: list[list[Inline]] = []
+    if has_partial_mean:
+        sentences.append([_PARTIAL_MEAN])
+    used = {symbol.name for symbol in shown}
+    for population, markers in _populations(pictures).items():
+        if own := sorted(Symbol(m.name) for m in markers if m.name in used - {population}):
+            verb = "marks" if len(own) == 1 else "mark"
+            where = f" {verb} where the population {population} differs."
+            sentences.append(["Here ", *prose.listed(own), where])
+    return [Paragraph(prose.joined(sentences))] if sentences else []
 
 
 def _is_appendix(block: Block) -> bool:
@@ -142,6 +162,7 @@ class _Survey:
         self.graphs, self.populations = graphs, populations
         self.summed: set[Symbols] = set()
         self.policies: set[str] = set()
+        self.has_partial_mean = False  # Such as E[Y; X=1].
         self.events: dict[str, Symbol] = {}
 
     def sets(self, part: Inline) -> Iterator[Symbols]:
@@ -171,6 +192,8 @@ class _Survey:
     def _own_sets(self, part: Expression) -> Iterable[Symbols]:
         if isinstance(part, Term):
             mean = part.mean
+            if mean and len(part.outcome) > 1:
+                self.has_partial_mean = True
             outcomes = (frozenset([mean]), part.outcome - {mean}) if mean else (part.outcome,)
             return (*outcomes, part.do, population_of(part, self.populations)[1])
         if isinstance(part, Sum):

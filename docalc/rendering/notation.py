@@ -294,6 +294,11 @@ def _enclosed(opening: str, pieces: list[Piece], closing: str) -> list[Piece]:
     return [*most, last._replace(text=last.text + closing)]
 
 
+def is_list(formula: Shown) -> bool:
+    """Its options get a row each, so a row that only goes on from one is indented further."""
+    return isinstance(formula, Extreme) and len(formula.options) > 1
+
+
 def unbroken(pieces: Iterable[Piece]) -> list[list[Piece]]:
     """The runs of pieces inside which no line may break."""
     runs: list[list[Piece]] = []

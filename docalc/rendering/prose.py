@@ -4,8 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from docalc.language.diagram import Diagram
+from docalc.language.marks import spell_marks
 from docalc.rendering.blocks import Block, Equation, Inline, Paragraph, Shown
+from docalc_rules.separation import Path
 from docalc_rules.symbols import Symbol
+
+PAPER = (
+    "Tian and Shpitser (2009)"  # The source of the theorems and lemmas that are cited by number.
+)
 
 
 def joined(phrases: Iterable[Iterable[Inline]], between: str = " ") -> list[Inline]:
@@ -46,6 +53,22 @@ def assumed(assumptions: Sequence[Inline]) -> list[Block]:
 def as_binary(nodes: Iterable[str]) -> str:
     """What to add to a graph so that these nodes are binary."""
     return "; ".join(f"{Symbol(name)} [binary]" for name in nodes)
+
+
+def statements(diagram: Diagram) -> list[Inline]:
+    """A graph as it would be typed, with its edges as paths, which each format typesets."""
+    edges = diagram.edges()
+    on_edges = {name for one, _, other in edges for name in (one, other)}
+    nodes: list[list[Inline]] = [
+        [Symbol(name), spell_marks(marks)]
+        for name, marks in diagram.marks().items()
+        if marks or name not in on_edges
+    ]
+    arrows: list[list[Inline]] = [
+        [Path((one, other), (arrow,)), spell_marks(diagram.edge_marks(one, arrow, other))]
+        for one, arrow, other in edges
+    ]
+    return joined(nodes + arrows, "; ")
 
 
 def kernel_checked(steps: int) -> str:

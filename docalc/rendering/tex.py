@@ -8,7 +8,7 @@ from typing import ClassVar
 from docalc.language.tex_escapes import escape
 from docalc.rendering.blocks import Equation, Shown
 from docalc.rendering.document import Document
-from docalc.rendering.notation import BELOW, TIMES, Notation, Piece, unbroken
+from docalc.rendering.notation import BELOW, TIMES, Notation, Piece, is_list, unbroken
 from docalc.rendering.sets import stem_and_number
 from docalc.rendering.spelling import NUMBER
 from docalc.rendering.tex_widths import points
@@ -21,6 +21,7 @@ _BREAK = re.compile(
     r"|\\(?:sum|frac|mid|sim|perp|Big|[a-z]+arrow|text\{ (?:in|without) \}))"
 )
 _SIGN_ALONE = re.compile(r"[-+]|(?:[-+] |\\Bigl\()*\\sum_[^()\[]*")  # These must not end a row.
+_QQUAD = 20  # Points.
 _LEAD = 36  # Points that come before a formula's own: "= ", or an indent and a "×".
 
 
@@ -107,15 +108,20 @@ class TeX(Notation):
     def rows(self, formula: Shown, taken: float = 0) -> list[str]:
         """`formula`, broken between factors or, where one alone is too wide, after commas."""
         room, used = self.width - _LEAD - taken, 0.0
-        rows = [""]
+        rows, going_on = [""], r"\qquad"
+        if is_list(formula):
+            room, going_on = room - _QQUAD, r"\qquad\qquad"
         for run in unbroken(self.pieces(formula)):
             tex = self.joined(run)
-            if rows[-1] and (run[0].joins == BELOW or used + points(tex) > room):
-                rows.append(r"\qquad \times" if run[0].joins == TIMES else r"\qquad")
+            if run[0].joins == BELOW:
+                rows.append(r"\qquad")
+                used = 0
+            elif rows[-1] and used + points(tex) > room:
+                rows.append(rf"{going_on} \times" if run[0].joins == TIMES else going_on)
                 used = 0
             for part in [tex] if points(tex) <= room else self.cut(tex):
                 if used and used + points(part) > room:
-                    rows.append(r"\qquad")
+                    rows.append(going_on)
                     used = 0
                 rows[-1] += " " + part
                 used += points(part) + 1.7

@@ -11,18 +11,19 @@ from docalc.rendering.blocks import (
     Chain,
     Definitions,
     Equation,
-    Extreme,
     Heading,
     Inline,
     Line,
+    NodeSet,
     Paragraph,
     Shown,
     Table,
 )
 from docalc.rendering.document import Document
-from docalc.rendering.notation import BELOW, TIMES, Notation, Piece, unbroken
+from docalc.rendering.notation import BELOW, TIMES, Notation, Piece, is_list, unbroken
 from docalc.rendering.wording import comment
-from docalc_rules.separation import Separation
+from docalc_rules.expressions import Term
+from docalc_rules.separation import Path, Separation
 from docalc_rules.symbols import Symbol, Symbols
 
 _COLUMNS = 100
@@ -95,8 +96,7 @@ class Text(Notation):
                 return self._prose(parts)
             case Equation(left, right, sign):
                 line = f"  {self.inline(left)} {sign} {self.inline(right)}"
-                listing = isinstance(right, Extreme) and len(right.options) > 1
-                if len(line) <= self.width and not listing:
+                if len(line) <= self.width and not is_list(right):
                     return line
                 return "\n".join(self._rows("", left) + self._rows(f"{sign} ", right))
             case Chain():
@@ -108,9 +108,11 @@ class Text(Notation):
         return ""
 
     def _prose(self, parts: Iterable[Inline], indent: str = "") -> str:
-        """Lines break only before a word, so that none can be taken for a formula."""
+        """Lines break before a word or within a list, so that none can be taken for a claim."""
         words = [""]
         for part in parts:
+            if isinstance(part, Term | NodeSet | Path) and words[-1].endswith((", ", "; ")):
+                words[-1:] = [words[-1].rstrip(), ""]
             first, *rest = part.split(" ") if isinstance(part, str) else [self.inline(part)]
             words[-1] += first
             for word in rest:
@@ -128,12 +130,15 @@ class Text(Notation):
     def _rows(self, start: str, formula: Shown) -> list[str]:
         first, *runs = unbroken(self.pieces(formula))
         rows = [f"  {start}{self.joined(first)}"]
+        going_on = _INDENT + "    " if is_list(formula) else _INDENT
         for run in runs:
             text = self.joined(run)
-            if run[0].joins != BELOW and len(rows[-1]) + len(text) < self.width:
+            if run[0].joins == BELOW:
+                rows.append(_INDENT + text)
+            elif len(rows[-1]) + len(text) < self.width:
                 rows[-1] += " " + text
             else:
-                rows.append(_INDENT + ("* " if run[0].joins == TIMES else "") + text)
+                rows.append(going_on + ("* " if run[0].joins == TIMES else "") + text)
         return rows
 
     def _chain(self, chain: Chain) -> str:

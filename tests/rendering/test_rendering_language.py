@@ -12,6 +12,7 @@ from docalc.reading.derivations.worked import read_worked
 from docalc.rendering import draw
 from docalc.rendering.blocks import Equation, Extreme, Paragraph, Picture, Style
 from docalc.rendering.proofs import present_proof
+from docalc.rendering.prose import listed
 from docalc_rules.checker import Lemma, Step
 from docalc_rules.expressions import product
 from docalc_rules.rewriting import canonical, same
@@ -55,8 +56,8 @@ def read(text, graph):
 )
 def test_tex_is_as_in_books(graph, plain, tex):
     shown = Blocks(Picture(docalc.read_graph(graph), hidden=True), Paragraph([read(plain, graph)]))
-    assert shown.to_markdown(lower_case=True) == f"${tex}$"
-    assert str(shown) == plain
+    assert shown.to_markdown(lower_case=True).splitlines()[0] == f"${tex}$"
+    assert str(shown).splitlines()[0] == plain
 
 
 @pytest.mark.parametrize("question", QUESTIONS)
@@ -145,3 +146,28 @@ def test_a_bound_has_a_row_for_each_option():
         "P(Y[X]) <= P(X, Y)",
     ]
     assert r"&\geq \max\Bigl\lbrace P(X, Y), \\" in bounds.to_latex()
+
+
+def test_signs_of_docalcs_own_are_explained_only_where_they_are_shown():
+    transported = docalc.derive(TRANSPORT, "P*(Y | do(X))", ["P(Y | do(X), Z)", "P*(Z)"])
+    assert str(transported).endswith("Here S_Z marks where the population S differs.")
+    weighted = docalc.verify(CONFOUNDED, "E[Y(1)] = E[I(X=1) Y / P(X=1 | Z)]")
+    assert weighted.to_latex().count("A mean with a semicolon") == 1
+    assert "semicolon" not in str(docalc.derive(CONFOUNDED, "E[Y[X=1]]"))
+
+
+def test_a_long_list_of_terms_is_broken_between_them():
+    terms = [read(f"P(Y | do(X), Z={value})", CONFOUNDED) for value in range(12)]
+    rows = str(Blocks(Paragraph(["The data are ", *listed(terms), "."]))).splitlines()
+    assert rows[0].startswith("The data are P(")
+    assert max(map(len, rows)) <= 100
+
+
+def test_an_option_that_goes_on_is_told_from_the_next_option():
+    long = read(" - ".join(f"P(X={value}, Y=1 | Z=0)" for value in range(9)), CONFOUNDED)
+    short = read("- P(X=0)", CONFOUNDED)
+    shown = Blocks(Equation(read("P(Y=1)", CONFOUNDED), Extreme("max", [long, short]), ">="))
+    *_, going_on, option = str(shown).splitlines()
+    assert going_on.index("-") > option.index("-")
+    *_, going_on, option, _ = shown.to_latex().splitlines()
+    assert (going_on.count("qquad"), option.count("qquad")) == (2, 1)

@@ -31,7 +31,7 @@ def figure(picture: Picture, tex: TeX) -> str:
         return f"({point.real:.1f},{point.imag:.1f})"
 
     lines = [
-        r"\begin{center}",
+        r"\nopagebreak\medskip{\centering",  # The center environment invites a page break.
         r"\begin{tikzpicture}[x=1pt, y=-1pt]",
         rf"\useasboundingbox (0,0) rectangle {xy(drawing.corner + drawing.size)};",
     ]
@@ -68,5 +68,5 @@ def figure(picture: Picture, tex: TeX) -> str:
     ]
     below = [text for text in (escape(picture.caption), r"\quad ".join(key)) if text]
     return "\n".join(
-        [*lines, r"\end{tikzpicture}", *(rf"\par\small {t}" for t in below), r"\end{center}"]
+        [*lines, r"\end{tikzpicture}", *(rf"\par\small {t}" for t in below), r"\par}\medskip"]
     )
