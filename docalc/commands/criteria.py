@@ -120,12 +120,13 @@ class Instruments(NamedTuple):
         ]
         words = _sentence(INSTRUMENT, choices, self.fault)
         if not self.fault:
-            words.append(" An instrument does not identify the effect, but see bound.")
+            words.append(" An instrument does not identify the effect, but narrows its bounds.")
         return words
 
 
 def _sentence(name: str, choices: Sequence[Sequence[Inline]], fault: Fault | None) -> list[Inline]:
-    words: list[Inline] = [f"{name[0].upper()}{name[1:]}: ", "fails" if fault else "holds"]
+    title = name.capitalize() if name.islower() else f"{name} of {prose.PAPER}"
+    words: list[Inline] = [f"{title}: ", "fails" if fault else "holds"]
     for number, choice in enumerate(choices):
         words += ["; also for " if number else " for ", *choice]
     return [*words, ", as ", *_reason(fault), "."] if fault else [*words, "."]

@@ -19,7 +19,7 @@ from docalc.reading.source import suggestion
 from docalc.reading.tables.options import TableOptions, pair_tables
 from docalc_rules.expressions import Expression, Policy, PolicyEffect, subexpressions, terms
 from docalc_rules.rewriting import free, mentioned
-from docalc_rules.symbols import names
+from docalc_rules.symbols import Symbol, names
 
 if TYPE_CHECKING:
     from docalc.reading.tables.datasets import OpenTables
@@ -80,6 +80,7 @@ def estimate(
     from docalc.reading.tables.policies import read_rules
 
     tables = open_tables(diagram, read_data(diagram, terms_given), texts, sources, options)
+    query = _mean_of_outcome(tables) if query is None else query
     read = partial(read_problem, query=query, data=terms_given, assume=assume)
     problems = declared_problems(tables, read)
     problem = next(problems)
@@ -123,6 +124,20 @@ def estimate(
     estimates = with_exact_rows(problem, estimated.dataset, estimates, solve)
     taken = sorted(problem.diagram.values.keys() - diagram.values.keys())
     return Estimate.of(answers[estimated.estimand], estimated.dataset, estimates, settings, taken)
+
+
+def _mean_of_outcome(tables: OpenTables) -> str | None:
+    """The default query, if the marked outcome is a measurement: too many values for a table."""
+    from docalc.estimation.declaring import variable_seen
+
+    diagram = tables.diagram
+    if not diagram.exposure or len(diagram.outcome) != 1 or diagram.exposure & diagram.outcome:
+        return None
+    [outcome] = diagram.outcome
+    if (variable := variable_seen(tables, outcome)) is None or not variable.measured:
+        return None
+    actions = ", ".join(str(Symbol(name)) for name in sorted(diagram.exposure))
+    return f"E[{Symbol(outcome)} | do({actions})]"
 
 
 def _nodes(option: str, given: Texts, diagram: Diagram) -> list[str] | None:

@@ -239,7 +239,8 @@ def _support(found: Estimates) -> Iterator[str]:
         within = f" in {overlap.place}" if several else ""
         sentences.append(
             f"Once weighted, the {prose.counted(overlap.rows, 'record')}{having}{within} are worth "
-            f"{overlap.effective:,.0f}; {overlap.beyond:.1%} of the population lies beyond them."
+            f"{overlap.effective:,.0f}; {overlap.beyond:.1%} of the population has hardly any "
+            "like it among them."
         )
     if any(overlap.poor for overlap in worst.values()):
         yield (
@@ -265,7 +266,7 @@ def _assumptions(
         across = ", within and between tables," if len(sampled) > 1 else ","
         sentences.append(f"The records are independent draws{across} with no clusters.")
     if any(sample.kind == "counts" for sample in sampled):
-        sentences.append("A count is a number of records, and no sampling weight.")
+        sentences.append("A count is a number of records, not a sampling weight.")
     if any(found.dropped.values()):
         sentences.append("In each stratum of a term, the rows left out are like those kept.")
     if found.method == ONE_STEP:

@@ -15,6 +15,7 @@ from docalc.errors import InputError
 from docalc.language.catalogue import entries
 from docalc.proof_log.writing import question_fields
 from docalc.reading.problems import read_problem
+from docalc.rendering import prose
 from docalc.rendering.blocks import Block, Heading, Paragraph, Picture, Style
 from docalc.teaching.exercises import LEVELS, Exercise, chosen, made_up
 
@@ -83,7 +84,8 @@ class Worksheet(Result):
         for number, exercise in enumerate(self.exercises, 1):
             problem = exercise.problem
             unmarked = replace(problem.diagram, exposure=frozenset(), outcome=frozenset())
-            asked = Paragraph(["The query is ", problem.query, f", and the graph is {unmarked}."])
+            graph = prose.statements(unmarked)
+            asked = Paragraph(["The query is ", problem.query, ", and the graph is ", *graph, "."])
             blocks += [Heading(f"Exercise {number}"), asked, *present_data(problem)]
             blocks.append(Picture(problem.diagram))
         return blocks

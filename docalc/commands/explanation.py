@@ -16,6 +16,7 @@ from docalc_search.terms.outlines import Goal
 def explain(run: IdRun) -> Iterator[Block]:
     graph, reduced, term = run.graph, run.reduced, Naming.of(run.graph).term
     asked = reduced.y | reduced.w
+    yield _say(f"The lemmas are those of {prose.PAPER}.")
     if reduced != run.goal:
         moved = _set(graph, run.goal.w & ~reduced.w)
         yield _say("Lemma 4: rule 2 turns ", moved, " into actions, giving ", term(reduced), ".")
@@ -49,12 +50,17 @@ def _factor(graph: Graph, factor: CFactor) -> Iterator[Block]:
     yield _say("Find Q[C] for C = ", _set(graph, district), *_under(graph, experiment), ".")
     for end in range(2, len(chain) + 1):
         whole, part = _set(graph, chain[end - 2]), _set(graph, chain[end - 1])
+        reason: list[Inline]
         if end % 2:
-            yield _say("Lemma 3: A = ", part, " holds its own ancestors in T. So Q[A] is")
+            reason = ["Lemma 3: A = ", part, " holds its own ancestors in T. So Q[A] is"]
         else:
             lemma = "Lemma 1" if end == 2 else "Lemma 2"
-            yield _say(f"{lemma}: T = ", part, " is a c-component of ", whole, ". So Q[T] is")
-        yield Equation(*c_factor(graph, factor._replace(chain=chain[:end])))
+            reason = [f"{lemma}: T = ", part, " is a c-component of ", whole, ". So Q[T] is"]
+        left, right = c_factor(graph, factor._replace(chain=chain[:end]))
+        if left == right:
+            yield _say(*reason, " ", left, ", which the data give.")
+        else:
+            yield from (_say(*reason), Equation(left, right))
 
 
 def _say(*parts: Inline) -> Paragraph:

@@ -58,7 +58,7 @@ def _advice(problem: Problem, found: Obstruction) -> list[Inline]:
             f" Assumptions are used only for declared values: add {prose.as_binary(undeclared)}, "
             "or other values, to the graph."
         ]
-    if one.name not in declared and not (are_fixed and _twice(found)):
+    if one.name not in declared and not _twice(found):
         caveat = " This is for variables that may have more than two values. If "
         mend = f" has only two, add {prose.as_binary([one.name])} to the graph."
         return [caveat, Symbol(one.name), mend]

@@ -9,7 +9,7 @@ from dataclasses import replace
 from docalc.errors import InputError
 from docalc.language.diagram import Diagram
 from docalc.language.problem import Problem
-from docalc.language.samples import declared_by
+from docalc.language.samples import Variable, declared_by
 from docalc.reading.tables.datasets import OpenTables
 from docalc_rules.rewriting import mentioned
 
@@ -50,9 +50,16 @@ def _values_seen(tables: OpenTables) -> Values:
     """Of the nodes that declare none, and have a column with a few."""
     diagram, found = tables.diagram, {}
     for name in diagram.observed:
-        if name not in diagram.values:
+        variable = None if name in diagram.values else variable_seen(tables, name)
+        if variable and not variable.measured:
             with suppress(InputError):
-                variable = tables.dataset((), also=[name]).variables[name]
-                if not variable.measured:
-                    found[name] = declared_by(diagram, name, variable.labels)
+                found[name] = declared_by(diagram, name, variable.labels)
     return found
+
+
+def variable_seen(tables: OpenTables, name: str) -> Variable | None:
+    """What the tables show of one node, if they have a column for it that can be read."""
+    try:
+        return tables.dataset((), also=[name]).variables.get(name)
+    except InputError:
+        return None

@@ -337,3 +337,8 @@ def test_a_no_for_want_of_declared_values_names_the_mark(assume):
     answer = docalc.derive(graph, query, data, assume=assume)
     assert "add X [binary]" in " ".join(str(answer).split())
     assert docalc.derive(f"{graph}; X [binary]", query, data, assume=assume).estimand
+
+
+def test_binary_is_advised_only_where_it_could_help():
+    assert "[binary]" in str(docalc.derive("X -> Y; X <-> Y", "P(Y[X] | X')"))
+    assert "[binary]" not in str(docalc.derive("X -> Y", "P(Y[X], Y'[X'])"))

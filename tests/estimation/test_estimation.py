@@ -353,3 +353,9 @@ def test_censoring_that_affects_nothing_is_still_adjusted_for(drop_missing):
     result = estimate("L -> {C Y}", "E[Y | do(C=0)]", study, drop_missing=drop_missing)
     assert result.value() == pytest.approx(0.4 * 0.25 + 0.6 * 0.75)
     assert check(result.to_json()).verdict == "valid"
+
+
+def test_the_default_query_for_a_measured_outcome_is_its_mean():
+    table = pd.DataFrame({"X": [0, 1] * 20, "pain score": range(40)})
+    result = estimate('X [exposure]; "pain score" [outcome]; X -> "pain score"', table=table)
+    assert (result.value(X=0), result.value(X=1)) == pytest.approx((19, 20))

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -194,3 +195,12 @@ def test_the_commands(tmp_path, capsys):
     assert "sum_{Z} P(Y | do(X), Z) P(Z | X)" in capsys.readouterr().out
     assert main(["derive", FRONT_DOOR, str(work)]) == 0
     assert "all 7 steps" in capsys.readouterr().out
+
+
+def test_a_sheet_typesets_its_edges_and_its_text_can_be_pasted():
+    sheet = docalc.exercises(3, "hard", seed=7)
+    assert r"\leftrightarrow" in sheet.to_latex()
+    assert r"\textgreater" not in sheet.to_latex()
+    pasted = re.findall(r"the\sgraph\sis\s(.*?)\.", str(sheet), re.DOTALL)
+    for text, answer in zip(pasted, sheet.answers, strict=True):
+        assert docalc.read_graph(text).edges() == answer.problem.diagram.edges()
