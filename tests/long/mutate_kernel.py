@@ -190,7 +190,7 @@ def traced(test: pytest.Item) -> Trace | None:
 
 
 class Trial:
-    """A pytest plugin that runs, for each mutant, the tests that reach its line, quickest first."""
+    """A pytest plugin that runs, for each mutant, the tests that reach it, quickest first."""
 
     def __init__(self, chosen: list[Mutant], slowest: float) -> None:
         self.chosen, self.slowest, self.killed = chosen, slowest, 0
@@ -210,8 +210,9 @@ class Trial:
         tests = sorted(zip(session.items, traces, strict=True), key=lambda pair: pair[1].seconds)
         tests = [pair for pair in tests if pair[1].seconds <= self.slowest]
         for mutant in self.chosen:
-            path, line = str(mutant.file), mutant.old.lineno
-            reaching = [pair for pair in tests if line in pair[1].lines.get(path, ())]
+            path, old = str(mutant.file), mutant.old
+            lines = set(range(old.lineno, old.end_lineno + 1))
+            reaching = [pair for pair in tests if lines & pair[1].lines.get(path, set())]
             killer = forked(partial(first_failure, mutant, reaching))
             if killer == len(reaching):
                 print(f"{mutant.file.name} {mutant}", file=sys.stderr, flush=True)

@@ -3,16 +3,17 @@
 import subprocess
 import sys
 from fractions import Fraction
+from math import prod
 from random import Random
 
 import pytest
 from hypothesis import given, settings
 
 from docalc.language.plain import PlainReader
-from docalc.models.cells import CellBudget
+from docalc.models.cells import UNDEFINED, CellBudget, Cells
 from docalc.models.discrete import Model, Node
 from docalc.models.evaluation import TooLarge
-from docalc.models.networks import Network, value
+from docalc.models.networks import Network, is_positive, value
 from docalc.models.trials.sampling import Sampler
 from docalc.models.trials.testing import Conjecture, draw_model, same_function
 from docalc.proof_log.tables import models_fields
@@ -230,3 +231,20 @@ def test_small_claims_need_no_numpy():
     claim = "docalc.verify('X -> Y; X <-> Y', 'E[Y[X=1]] = E[Y | X=1]').to_json()"
     code = f"import sys, docalc; {claim}; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_term_that_is_given_is_looked_up_though_an_entry_defines_it():
+    class Given(Network):
+        def is_given(self, term):
+            return True
+
+    _, term, entry = read("X", "P(X=1)", "7")
+    model = Model([Node("X", [], [[1, 3]])])
+    for kind, expected in ((Network, 7), (Given, Fraction(3, 4))):
+        factors = kind(model, CellBudget(1000)).evaluate(term, [(term, entry)])
+        assert prod(factor.values[0] for factor in factors) == expected
+
+
+def test_a_table_with_an_undefined_cell_is_not_positive():
+    tables = [Cells((Symbol("X"),), [1, last]) for last in (2, 0, UNDEFINED)]
+    assert list(map(is_positive, tables)) == [True, False, False]

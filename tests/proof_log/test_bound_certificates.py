@@ -7,11 +7,16 @@ import pandas as pd
 import pytest
 
 import docalc
+from docalc import limits
 from docalc.language.plain import PlainReader
+from docalc.proof_log.bounds.certificates import is_sharp
+from docalc.proof_log.bounds.intervals import End
 from docalc.proof_log.bounds.tables import at_values
 from docalc_rules.symbols import Symbol
 
 GRAPH = "Z [binary]; X [binary]; Y [binary]; Z -> X; X -> Y; X <-> Y"
+BOW = "X [binary]; Y [binary]; X -> Y; X <-> Y"
+COVARIATE = f"W [binary]; W -> X; W -> Y; {BOW}"
 EFFECT = "E[Y[X=1]] - E[Y[X=0]]"
 NO_DEFIERS = "X[Z=1] >= X[Z=0]"
 
@@ -58,7 +63,14 @@ DEFIER = ["X[Z=0]=1", "X[Z=1]=0", "Y[X=0]=0", "Y[X=1]=0"]
         ("numbers", "tables/0/rows/0", "0,0,0,-40", "faulty"),
         ("numbers", "tables/0/rows/0", "1,1,1,40", "repeated"),
         ("numbers", "tables/0/columns", ["X", "Y", "Y"], "needs a column"),
+        ("numbers", "tables/0/rows/0", "0,0,40", "faulty"),
+        ("numbers", "tables/0/rows/0", ",0,0,40", "faulty"),
         ("numbers", "tables", [], "one table"),
+        ("numbers", "graph", GRAPH.removeprefix("Z [binary]; "), "needs a column"),
+        ("numbers", "interval", ["0"], "two ends"),
+        ("numbers", "upper", ["1"], "no formulas"),
+        ("numbers", "certificate/constraints", ["P(X=7)"], "constraint: "),
+        ("formulas", "interval", ["0", "1"], "nothing else"),
         ("numbers", "graph", f"{GRAPH}; Z <-> Y", "rule 2"),
         ("numbers", "graph", "Z [binary]; X [binary]; Y [binary]; Z -> X; X -> Y", "sharp"),
         ("numbers", "verdict", "contradicted", "break"),
@@ -111,3 +123,124 @@ def test_a_sum_hides_its_symbols_from_the_values_put_in():
     formula = PlainReader({"X": 0, "Y": 1}).expression("P(X) sum_{X} P(Y | X) P(X)")
     at = {Symbol(name): Symbol(name, 0, "1") for name in "XY"}
     assert str(at_values(formula, at)) == "P(X=1) sum_{X} P(Y=1 | X) P(X)"
+
+
+def said(log):
+    result = docalc.check(json.dumps(log))
+    assert result.verdict == "valid"
+    return " ".join(str(result).split())
+
+
+def test_check_says_what_it_has_confirmed(monkeypatch):
+    numbers, formulas = (json.loads(LOGS[name]().to_json()) for name in ("numbers", "formulas"))
+    for log, (lower, upper) in (
+        (numbers, [end.replace("-", "- ").replace("/", " / ") for end in numbers["interval"]]),
+        (formulas, (formulas["lower"][0], formulas["upper"][0])),
+    ):
+        assert f">= {lower}" in said(log) and f"<= {upper}" in said(log)
+    assert "formulas" not in numbers["certificate"]
+    for most, has_cells in ((8, True), (7, False)):
+        monkeypatch.setattr("docalc.proof_log.bounds.certificates._CELLS_SHOWN", most)
+        assert ("X=1, Y=1, Z=1" in said(numbers)) == has_cells
+
+
+def test_a_formula_may_be_rearranged():
+    log = json.loads(LOGS["formulas"]().to_json())
+    log["lower"][0] += " + 1 - 1"
+    assert "each formula to be a bound" in said(log)
+
+
+def test_a_contradiction_needs_its_query_only_to_link_strata(monkeypatch):
+    log = json.loads(LOGS["broken"]().to_json())
+    assert "No model" in said(log | {"query": "E[Y[X=1]] E[Y[X=0]]"})
+    monkeypatch.setattr(limits, "BOUND_TYPES", 12)
+    log = json.loads(LOGS["broken"]().to_json())
+    assert log["certificate"]["strata"] and "No model" in said(log)
+
+
+@pytest.mark.parametrize(
+    ("lower", "upper", "tight", "sharp"),
+    [(0, 0, False, True), (0, 1, False, False), (0, 1, True, True), (None, 1, True, False)],
+)
+def test_sharp_ends_are_finite_and_meet_or_are_attained(lower, upper, tight, sharp):
+    assert is_sharp([End(lower, {}, ()), End(upper, {}, ())], tight) == sharp
+
+
+def test_a_share_may_be_0():
+    log = json.loads(LOGS["numbers"]().to_json())
+    block = log["certificate"]["ends"][0]["model"][0]
+    block.append(block[0] | {"share": "0"})
+    assert "these bounds" in said(log)
+
+
+def test_a_divisor_may_be_negative_but_must_keep_its_sign():
+    def bounded(divisor):
+        return docalc.bound(GRAPH, f"P(Y[X=1]=1) / ({divisor})", table=TRIAL)
+
+    low, high = bounded("P(Y[X=0]=1)").interval
+    assert bounded("0 - P(Y[X=0]=1)").interval == (-high, -low)
+    assert bounded("P(Y[X=0]=1) - P(Y[X=0]=0)").verdict == "unknown"
+
+
+def test_a_model_in_which_the_query_is_undefined_attains_nothing():
+    query = "P(Y[X=0]=1 | Y[X=1]=1)"
+    log = json.loads(
+        docalc.bound(BOW, query, table={"P(X)": TRIAL[["X", "count"]].groupby("X").sum()}).to_json()
+    )
+    for block in log["certificate"]["ends"][0]["model"]:
+        for unit in block:
+            unit["responses"] = [r.replace("Y[X=1]=1", "Y[X=1]=0") for r in unit["responses"]]
+    assert "does not attain" in docalc.check(json.dumps(log)).reason
+
+
+@pytest.mark.parametrize(
+    ("graph", "query", "lower", "upper"),
+    [
+        (
+            COVARIATE,
+            "E[Y[X=1]]",
+            "P(X=1, Y=1 | W=0) P(W=0) + P(X=1, Y=1 | W=1) P(W=1)",
+            "P(W=0) (1 - P(X=1, Y=0 | W=0)) + P(W=1) (1 - P(X=1, Y=0 | W=1))",
+        ),
+        (
+            COVARIATE,
+            "E[Y[X=1] | X=0]",
+            "0",
+            "(P(W=0) (P(X=0, Y=0 | W=0) + P(X=0, Y=1 | W=0))"
+            " + P(W=1) (P(X=0, Y=0 | W=1) + P(X=0, Y=1 | W=1))) / P(X=0)",
+        ),
+        (BOW, "P(Y[X=0]=0 | X=1, Y=1)", "0", "1"),
+        (
+            COVARIATE,
+            "E[Y[X=1]] / P(X=1)",
+            "(P(X=1, Y=1 | W=0) P(W=0) + P(X=1, Y=1 | W=1) P(W=1)) / P(X=1)",
+            "(P(W=0) (1 - P(X=1, Y=0 | W=0)) + P(W=1) (1 - P(X=1, Y=0 | W=1))) / P(X=1)",
+        ),
+        (
+            f"W [binary]; {BOW}",
+            "E[Y[X=1]] + P(W=1)",
+            "P(X=1, Y=1) + P(W=1)",
+            "1 + P(W=1) - P(X=1, Y=0)",
+        ),
+        (BOW, "E[Y[X=1]] - 1", "P(X=1, Y=1) - 1", "- P(X=1, Y=0)"),
+        (
+            BOW,
+            "P(Y[X=0]=0) / (P(X=1) + P(Y=1))",
+            "P(X=0, Y=0) / (P(X=1) + P(Y=1))",
+            "(1 - P(X=0, Y=1)) / (P(X=1) + P(Y=1))",
+        ),
+    ],
+)
+def test_manskis_bounds_are_written_with_their_weights_and_divisors(graph, query, lower, upper):
+    result = docalc.bound(graph, query)
+    assert (list(map(str, result.lower)), list(map(str, result.upper))) == ([lower], [upper])
+
+
+def test_formulas_need_a_divisor_that_is_seen_to_be_positive():
+    assert docalc.bound(BOW, "P(Y[X=0]=0) / (0 - P(X=1) - P(Y=1))").verdict == "unknown"
+
+
+def test_bounds_by_a_proxy_are_not_sharp_however_tight_their_program(monkeypatch):
+    log = json.loads(LOGS["proxy"]().to_json()) | {"sharp": True}
+    monkeypatch.setattr("docalc.proof_log.bounds.certificates.is_tight", lambda *_: True)
+    assert "nothing shows" in docalc.check(json.dumps(log)).reason

@@ -43,8 +43,7 @@ class Formulas:
             self._divisors = [least]
 
     def bound(self, side: int, combination: MultiplierChoice) -> Expression:
-        found = self._bound(self._pieces, side, combination)
-        return product([found], self._divisors) if self._divisors else found
+        return product([self._bound(self._pieces, side, combination)], self._divisors)
 
     def _bound(
         self, summands: list[tuple[Weight, dict[Symbols, Exact]]], side: int, each: MultiplierChoice
@@ -75,7 +74,7 @@ def inequality(program: Program, tables: Tables, multipliers: Multipliers) -> Cl
     """
     function = less_rows(program, {}, multipliers)
     known = {weight: amount for (weight, event), amount in function.items() if not event}
-    rest = tables.coefficients({key: amount for key, amount in function.items() if key[1]})
+    rest = tables.coefficients(function)
     most = -program.least({**rest, NONE: known.pop(UNWEIGHTED, 0)})
     return Claim(_written(known), "<=", number(most.numerator, most.denominator))
 
@@ -105,10 +104,8 @@ def _weighted_sum(summands: Sequence[tuple[Weight, Expression]]) -> Expression:
         else:
             found.append((1, product([_scaled(1, weight - shared), formula])))
     total = addition(sorted(found, key=lambda summand: -summand[0]))
-    if not shared:
-        return total
     below = parts(_scaled(1, shared)).divisors
-    return ONE if total == product(below) else product([total], below) if found else total
+    return ONE if total == product(below) else product([total], below)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -116,8 +113,7 @@ def _scaled(amount: Exact, weight: Weight) -> Expression:
     factors = sorted(weight, key=lambda entry: str(entry[0]))
     above = [factor for factor, power in factors for _ in range(power)]
     below = [factor for factor, power in factors for _ in range(-power)]
-    scale = ONE if amount == 1 else number(amount.numerator, amount.denominator)
-    return product([scale, *above], below)
+    return product([number(amount.numerator, amount.denominator), *above], below)
 
 
 @lru_cache(maxsize=1 << 12)

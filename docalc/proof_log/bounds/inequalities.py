@@ -62,7 +62,7 @@ def cases(
     gap = difference(*(sides if claim.relation == ">=" else reversed(sides)))
     wide = with_enough_values(premises, gap, scope.kept)
     symbols = sorted(symbol for symbol in free(gap) if not symbol.value)
-    known = {symbol for symbol in _symbols(premises, gap) if symbol.is_constant}
+    known = set(_symbols(premises, gap))
     known |= {value for node in premises.values for value in constants(node, premises.values)}
     every = list(islice(_points(wide, symbols, known), limits.BOUND_STRATA + 1))
     if len(every) > limits.BOUND_STRATA:

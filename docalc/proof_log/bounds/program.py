@@ -33,7 +33,7 @@ from docalc_rules.checker import ProofError
 from docalc_rules.expressions import Addition, Expression, Product, Sum, Term, Value, terms
 from docalc_rules.premises import Assumption, Premises
 from docalc_rules.rewriting import free, mentioned
-from docalc_rules.symbols import NONE, Symbol, Symbols, has_worlds, names
+from docalc_rules.symbols import NONE, Symbol, Symbols, names
 
 MOST_LINKED = 32  # Strata that rows join into one program. More would make it too slow to solve.
 
@@ -158,7 +158,7 @@ class Lineariser:
                 complete &= isinstance(self.effects.formula(term), Term)
                 continue
             events = term.in_worlds()
-            among = self._chance(events.given) if events.given else CERTAIN
+            among = self._chance(events.given)
             row = self._row(events, estimand, among)
             if self.effects.tables is None and _is_weighted(row):
                 # Formulas can use only rows in which the data multiply nothing unknown.
@@ -217,7 +217,7 @@ class Lineariser:
         world, *others = {event.world for event in events.symbols}
         outcome, given = (frozenset(e.stated for e in side) for side in (term.outcome, term.given))
         ordinary = Term(outcome, frozenset(world), given)
-        if self.effects is None or others or has_worlds(world) or not ordinary.is_ordinary:
+        if self.effects is None or others or not ordinary.is_ordinary:
             return None
         if (estimand := self.effects.estimand(ordinary)) is None:
             return None
@@ -229,7 +229,7 @@ class Lineariser:
             unknown = frozenset([r for r in responses if r.name in self.scope.unknown])
             factors = self._factors(responses - unknown)
             if factors is not None:
-                key = (weight_of(factors) if factors else UNWEIGHTED, unknown)
+                key = (weight_of(factors), unknown)
                 total[key] = total.get(key, 0) + 1
         return total
 
