@@ -83,7 +83,7 @@ def _too_long(entries: Collection[Symbol | Symbols], summed: bool) -> bool:
     if not 2 <= len(entries) <= _MOST_LISTED - 2 * summed:
         return len(entries) > 1
     lengths = (len(e.name) + len(e.value) if isinstance(e, Symbol) else 3 for e in entries)
-    room = _MOST_LETTERS if summed or len(entries) > 3 else 2 * _MOST_LETTERS
+    room = _MOST_LETTERS if summed else 2 * _MOST_LETTERS
     return sum(lengths) + 2 * len(entries) > room
 
 
