@@ -57,7 +57,9 @@ class EventParser(ValueParser):
         return found
 
     def comma(self, before: list[Mention]) -> bool:
-        """∪ joins sets of variables, but not events such as X=1."""
+        """∪ joins sets of variables, but not events such as X=1. cfid writes ∧ as a / and a \\."""
+        if self.kind() == "/" and self.source.text.startswith("/\\ ", self.token.at):
+            return self.take("/")
         return self.take(",") or (all(m.case for m in before[-1:]) and self.take("∪"))
 
     def run_together(self, valued: bool = True) -> list[Mention]:

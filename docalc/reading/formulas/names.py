@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from docalc.reading.formulas.tokens import Token, scan
 from docalc.reading.source import shown, suggestion
 
 UNIT = "i"  # The index of Y_i(1), which says only that the formula is about any one unit.
+_ABBREVIATION = re.compile("[CL]?AT[ETU]|ACE|ETT|[CN]DE|NIE|PNS?")  # Of the usual effects.
 _MOST_INDICES = 20
 _LONGEST_RUN = 40  # Characters in a word that is cut into names.
 
@@ -92,7 +94,12 @@ class NameParser(Cursor):
         return names[0] if names else None
 
     def unknown(self, word: str, token: Token) -> InputError:
-        mend = suggestion(word, self.vocabulary.nodes, "Add it to the graph or drop it here.")
+        if word.isdecimal():
+            return self.error(f"say which variable has the value {word}, as in X={word}.", token)
+        mend = "Add it to the graph or drop it here."
+        if _ABBREVIATION.fullmatch(word):
+            mend = "If it names an effect, write that out, as in E[Y[X=1]] - E[Y[X=0]]."
+        mend = suggestion(word, self.vocabulary.nodes, mend)
         return self.error(f"the graph has no variable {shown(word)}. {mend}", token)
 
     def cut_word(self, *others: str) -> int:

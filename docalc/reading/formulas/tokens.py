@@ -57,6 +57,7 @@ _TOKEN = re.compile(
 )
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _PIECE = re.compile(r"(_|Σ)|([₀-ₜᵢ-ᵪⱼ]+)|([⁰¹²³⁴-⁹ᵃˣ]+)|([^_Σ₀-ₜᵢ-ᵪⱼ⁰¹²³⁴-⁹ᵃˣ]+)")
+_LOWERED = {"₍": "_{", "₎": "}"}
 _DECIMALS = re.compile(r"\.\d+")
 _ACCENTS = {"\u0302": "hat", "\u030c": "hat", "\u0303": "tilde"}
 _ACCENTS |= {"\u0304": "overline", "\u0305": "overline", "\u0332": "underline"}
@@ -137,6 +138,9 @@ class _Scanner:
                 self._command(piece, start)
             elif form == "switch" and not (tokens and tokens[-1].kind in ("_", "^", "frac", "}")):
                 self.braces.append("font")
+            elif piece in _LOWERED:
+                for sign in _LOWERED[piece]:
+                    self._sign(sign, start)
             elif piece == "}" and self.braces and self.braces[-1] != "{":
                 at = self._close_font(at, end)
             else:
@@ -221,14 +225,18 @@ class _Scanner:
         """In `\\sum_zP(z)`, `yP(y)` and `2E[Y]`, a term's head is run into what is before it."""
         if following not in ("(", "[") or run[-1] not in "PpfE" or self.vocabulary.meanings(run):
             return False
-        front = run[:-1].rpartition("_")[2]
+        before, underscore, front = run[:-1].rpartition("_")
+        follows_sum = not before and [token.kind for token in self.tokens[-1:]] == ["sum"]
+        if underscore and len(front) == 1 and (follows_sum or before in ("sum", "Σ")):
+            return True  # The sum's letter need not be a node's.
         return front.isdigit() or (front != "d" and bool(self.vocabulary.meanings(front)))
 
     def _pieces(self, run: str, at: int) -> None:
         for piece in _PIECE.finditer(run):
             here, word = at + piece.start(), normalize("NFKC", piece[0])
-            if piece[1]:
-                self._sign(word, here)
+            is_sigma = run.startswith("Sigma_", piece.start()) and "Sigma" not in self.vocabulary
+            if piece[1] or is_sigma:
+                self._sign("Σ" if is_sigma else word, here)
                 continue
             if piece[2] or piece[3]:
                 self._sign("_" if piece[2] else "^", here)
@@ -290,14 +298,17 @@ class _Scanner:
             for token in scanner.scan(0, len(body)):
                 self._add(token.kind, token.text, at, token.term)
         elif (
-            word := WORDS.get(command) or (self.vocabulary.meanings(name) and name) or _greek(name)
+            word := WORDS.get(command) or (self.vocabulary.meanings(name) and name) or _letter(name)
         ):
             self._add("word", word, at)
         else:
             self._sign(command, at)
 
 
-def _greek(name: str) -> str:
+def _letter(name: str) -> str:
+    """The letter that a command such as \\tau stands for, if any."""
+    if name == "ell":
+        return "l"
     size = "CAPITAL" if name[0].isupper() else "SMALL"
     try:
         return lookup(f"GREEK {size} LETTER {name.removeprefix('var').replace('ambda', 'amda')}")

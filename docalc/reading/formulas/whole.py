@@ -12,7 +12,7 @@ from docalc.language.diagram import Diagram
 from docalc.language.work import Reading
 from docalc.reading.formulas.plain import divides_by_zero
 from docalc.reading.formulas.scopes import settled
-from docalc.reading.formulas.signs import RELATIONS
+from docalc.reading.formulas.signs import HEADS, RELATIONS
 from docalc.reading.formulas.syntax import FormulaParser
 from docalc.reading.formulas.tokens import scan, without_definitions
 from docalc.reading.formulas.vocabulary import Vocabulary
@@ -40,11 +40,23 @@ _HEAD = re.compile(r"(?<![a-z])(?:[Pp]r?|[Ef])\}?\s?(?:\\left|\\[bB]ig[a-z]*|\\)
 def read_formula(text: str, diagram: Diagram, place: str = "query") -> Expression:
     """One formula in any notation. `str` of the result shows how it was read."""
     parser = parser_for(text, diagram, place)
+    _pass_name(parser)
     formula, _ = read_side(parser, NONE)
     if parser.kind() in RELATIONS:
         raise parser.error("expected one formula, but this is an equation. Use verify for those.")
     parser.expect("end")
     return formula
+
+
+def _pass_name(parser: FormulaParser) -> None:
+    """In `ATE = E[Y(1) - Y(0)]`, the name only labels the formula."""
+    kinds = [token.kind for token in parser.tokens]
+    if "=" in kinds and parser.kind() == "word" and not parser.is_word(*HEADS, "E"):
+        from docalc.reading.derivations.quantities import Quantities
+
+        name = parser.tokens[: kinds.index("=")]
+        if Quantities(parser.source, parser.vocabulary).is_new_name(name, is_first=True):
+            parser.at = len(name) + 1
 
 
 def read_side(parser: FormulaParser, outer: Symbols) -> tuple[Expression, list[Reading]]:
