@@ -10,6 +10,8 @@ from docalc.errors import InputError
 from docalc.identification.solution import Solution, Solver
 from docalc.language.problem import Problem
 from docalc.marking.findings import line_number
+from docalc.reading.formulas.whole import is_named_formula
+from docalc.reading.graphs.reader import read_graph
 from docalc.reading.problems import Texts, problem_of, with_defaults
 from docalc.teaching.ways import Tutor
 from docalc_rules.checker import Proof, check_identification
@@ -36,8 +38,13 @@ class Begun(NamedTuple):
         return found._replace(reason=f"docalc found no way on from your last line, so it {start}.")
 
 
-def read_begun(graph: object, text: str, data: Texts, assume: Texts) -> Begun:
-    """`text` is a chain, query = ... = last line. Every line must follow."""
+def read_begun(graph: object, text: str, data: Texts, assume: Texts) -> Begun | None:
+    """`text` is a chain, query = ... = last line, and every line must follow.
+
+    If it only names a query, as `ATE = ...` does, nothing is begun.
+    """
+    if is_named_formula(text, read_graph(graph)):
+        return None
     marked = verify(graph, text, with_defaults(graph, text, data)[1], assume=assume)
     if fault := marked.first_fault:
         wrong = "is false" if fault.mark == "false" else "could not be proved"

@@ -96,8 +96,8 @@ def read_question(
         if ("=", 0) in zip(text, depths, strict=True):
             from docalc.commands.begun import read_begun
 
-            begun = read_begun(graph, text, data, assume)
-            return begun.problem, begun
+            if begun := read_begun(graph, text, data, assume):
+                return begun.problem, begun
     return read_problem(graph, text, data, assume), None
 
 

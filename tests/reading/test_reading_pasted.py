@@ -46,3 +46,30 @@ def test_a_node_called_sigma_is_no_sum():
 def test_what_cannot_be_read_gets_its_mend(written, message):
     with pytest.raises(docalc.InputError, match=message):
         read_formula(written, GRAPH)
+
+
+def test_derive_and_steps_take_a_named_query_but_still_go_on_from_a_chain():
+    plain = docalc.derive(GRAPH, EFFECT)
+    assert str(docalc.derive(GRAPH, f"$ATE = {EFFECT}$")) == str(plain)
+    assert docalc.steps(GRAPH, f"ATE = {EFFECT}").line == plain.problem.query
+    with pytest.raises(docalc.InputError, match="is false"):
+        docalc.derive(GRAPH, f"ATE = {EFFECT} = E[Y | X=1]")
+
+
+def test_the_font_of_the_next_claim_is_no_reason():
+    claims = r"E[Y[X=1]] = E[Y|do(X=1)], \qquad \mathbb{E}[Y[X=0]] = E[Y|do(X=0)]"
+    assert [line.written.reason.text for line in docalc.verify(GRAPH, claims).lines] == ["", ""]
+
+
+def test_the_arguments_of_dagify_are_marks():
+    call = """dag <- ggdag::dagify(
+      Y ~ X + U + V,  # A comment.
+      X ~ U + V,
+      coords = list(x = c(X = 0, Y = 2), y = c(X = 0, Y = 0)),
+      exposure = "X", outcome = 'Y',
+      latent = c("U", "V"),
+      labels = c(X = "Drug (daily)")
+    )"""
+    typed = "X [exposure]; Y [outcome]; U [latent]; V [latent]; {U V} -> {X Y}; X -> Y"
+    read, meant = docalc.read_graph(call), docalc.read_graph(typed)
+    assert (read.marks(), set(read.edges())) == (meant.marks(), set(meant.edges()))

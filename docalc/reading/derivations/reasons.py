@@ -39,6 +39,7 @@ _SEVERAL = re.compile(r"\band\b|\bthen\b|[+&]")
 _ANNOUNCES = re.compile(r"\W*(?:\w+\W+){0,3}?(?:by|using|apply|applying|from|via)\b", re.IGNORECASE)
 _TYPESETTING = re.compile(
     r"""\\(?:text\w*|mbox|mathrm|tag\*?|(?:short)?intertext)\s*\{?
+      | \\[a-z]++\s*+\{\Z  # The font of the next formula's head.
       | \\(?:label|end|begin)\{[^{}]*\} | \\[,;:\ ()[\]] | [$&]
       | \\(?:small|q?quad|no(?:number|tag)|space|left|right|[bB]igg?[lr]?)(?![a-zA-Z])""",
     re.VERBOSE,

@@ -48,6 +48,14 @@ def read_formula(text: str, diagram: Diagram, place: str = "query") -> Expressio
     return formula
 
 
+def is_named_formula(text: str, diagram: Diagram) -> bool:
+    """Is the only relation here the = after a name, so that nothing is claimed?"""
+    parser = parser_for(text, diagram, "query")
+    _pass_name(parser)
+    rest = (parser.tokens[at] for at, depth in parser.inside(parser.at - 1) if not depth)
+    return parser.at > 0 and all(token.kind not in RELATIONS for token in rest)
+
+
 def _pass_name(parser: FormulaParser) -> None:
     """In `ATE = E[Y(1) - Y(0)]`, the name only labels the formula."""
     kinds = [token.kind for token in parser.tokens]

@@ -26,6 +26,13 @@ _CALL = re.compile(
       | (?:,\s*+simplify\s*+=\s*+\w++\s*+|(?<=\})\s*+['"]\s*+)?\)\s*+\Z""",
     re.VERBOSE,
 )
+_MARKS = re.compile(
+    r""",(?P<space>\s*+)(?P<mark>exposure|outcome|latent)\s*+=\s*+
+        (?: c\((?P<several>[^()]++)\) | (?P<one>"[^"\n]*+"|'[^'\n]*+') )""",
+    re.VERBOSE,
+)
+# The arguments of dagify that only bear on its picture. Their brackets nest two deep.
+_DRAWING = re.compile(r",\s*+(?:coords|labels)\s*+=\s*+[\w.:]++(?:\((?:[^()]++|\([^()]*+\))*+\))?")
 _KINDS = ("dag", "pdag", "digraph", "graph", "mag", "pag")
 StatementKind = Literal["edge", "marked", "name"]  # Of a statement.
 # With any other neighbours, a comma could be meant to list more ends of an edge or a mark.
@@ -35,7 +42,8 @@ _BESIDE_A_COMMA = {("edge", "edge"), ("marked", "edge"), ("marked", "marked")}
 def read_dagitty(source: Source) -> Diagram:
     """The word before the outer braces says whose rules hold: Graphviz's or dagitty's."""
     if "(" in source.text[:200] and _CALL.match(source.text):  # Pasted from R, call and all.
-        source = source.without(_CALL)
+        is_dagify, source = "dagify(" in source.text[:200], source.without(_CALL)
+        source = _with_marks(source) if is_dagify else source
     tokens = Tokens(source)
     if "{" not in source.text:
         return _DagittyReader(tokens).read()
@@ -54,6 +62,16 @@ def read_dagitty(source: Source) -> Diagram:
     if kind in ("digraph", "graph"):
         return DotReader(tokens, strict).read()
     return _DagittyReader(tokens).read()
+
+
+def _with_marks(source: Source) -> Source:
+    """The arguments of dagify as statements: exposure = "X" becomes {"X"} [exposure]."""
+
+    def statement(argument: re.Match[str]) -> str:
+        names = (argument["several"] or argument["one"]).replace("'", '"')
+        return f";{argument['space']}{{{names}}}[{argument['mark']}]"
+
+    return Source(_MARKS.sub(statement, source.without(_DRAWING).text), source.place)
 
 
 class _DagittyReader(Statements):
