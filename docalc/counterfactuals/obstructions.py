@@ -23,7 +23,7 @@ def find_obstruction(problem: Problem) -> Obstruction | None:
 
 def _obstruction(problem: Problem, term: Expression) -> Obstruction | None:
     graph, data = generous_data(problem.graph, term, problem.data)
-    factors = needed_factors(graph, term)
+    factors = needed_factors(graph, term, data)
     for factor in factors:
         if values := two_values(factor):
             return Obstruction(term, factor, values)

@@ -12,14 +12,16 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import count
 
-from docalc_rules.copies import Copies, Input
+from docalc_rules.copies import Copies, Fact, Input
+from docalc_rules.docalculus import rule2
 from docalc_rules.expressions import Expression, Policy, PolicyEffect, Term, subexpressions, terms
-from docalc_rules.graph import Graph, bit, members
-from docalc_rules.policies import unfolded
+from docalc_rules.graph import Graph, Nodes, bit, members
+from docalc_rules.policies import planned_graph, unfolded
 from docalc_rules.premises import Premises
 from docalc_rules.rewriting import free, mentioned, renamed_atom
+from docalc_rules.separation import separated
 from docalc_rules.surgery import project
-from docalc_rules.symbols import MEAN, Symbol, names, values_in, world_of
+from docalc_rules.symbols import MEAN, NONE, Symbol, names, world_of
 from docalc_rules.worlds import clashes
 
 
@@ -42,42 +44,87 @@ def generous_data(
     return graph, [Term(everything - acted, acted) for acted in actions]
 
 
-def needed_factors(graph: Graph, query: Expression) -> list[Term]:
-    """Each factor as a joint of events V[parents]. Empty if the theorems do not cover the query."""
+def needed_factors(graph: Graph, query: Expression, data: Sequence[Term]) -> list[Term]:
+    """Each factor as a joint of events V[parents]. Empty if the theorems do not cover the query.
+
+    `data` are joint distributions, as from `generous_data`.
+    """
     term = _deciding_term(graph, query)
     if term is None or (term := _settled(graph, term)) is None:
         return []
-    copies = Copies(graph)
-    facts = copies.facts(term.outcome | term.given, merge=True)
-    network, found = copies.network(), list(copies.numbers)
-    stated = {copy: value for copy, value in facts.values() if value.value != MEAN}
+    facts = Copies(graph).facts(term.outcome | term.given, merge=True)
     mean = facts[term.mean][0] if term.mean else None
-    if isinstance(mean, Symbol) or mean in stated:
+    if isinstance(mean, Symbol) or any(c == mean and v.value != MEAN for c, v in facts.values()):
         return []
+    above, below = _uncancelled(graph, term)
+    if _sums_to_its_condition(graph, term, above):
+        return above
+    # The theorem on joints still serves, as a ratio and one of its parts give the other part.
+    if all(_is_given(graph, factor, data) for factor in below):
+        return above
+    return below if all(_is_given(graph, factor, data) for factor in above) else []
 
-    # The theorem on conditionals takes the condition to be the joint summed over the outcomes,
-    # which it need not be if their values also reach other nodes by another route.
-    uses = Counter(s for e in term.outcome | term.given for s in values_in(frozenset([e])))
-    passed = {value for copy in found for value in copy.inputs}
-    asked = [event.stated for event in term.outcome - term.given]
-    if term.given and any(uses[value] > 1 and value in passed for value in asked):
-        return []
-    known = set(copies.facts(term.given, merge=True).values())
-    near = sum({bit(c) for c, value in set(facts.values()) - known if isinstance(c, int)})
+
+def _sums_to_its_condition(graph: Graph, term: Term, factors: list[Term]) -> bool:
+    """Is the condition the joint summed over the outcomes, as the theorem on conditionals needs?
+
+    It need not be if an outcome's value also reaches a node by another route. Where the joint's
+    `factors` fit in one world, to impose that value on other outcomes changes nothing.
+    """
+    merged, apart = Copies(graph), Copies(graph)
+    facts = merged.facts(term.outcome | term.given, merge=True)
+    events = NONE.union(*[factor.outcome for factor in factors])
+    apart.facts(term.outcome | term.given if two_values(Term(events)) else term.given)
+    passed, imposed = (
+        {v for copy in found.numbers for v in copy.inputs} for found in (merged, apart)
+    )
+    stated = Counter(value for _, value in set(facts.values()))
+    asked = set(facts.values()) - {facts[event] for event in term.given}
+    return not any(v in passed and (v in imposed or stated[v] > 1) for _, v in asked)
+
+
+def _uncancelled(graph: Graph, term: Term) -> tuple[list[Term], list[Term]]:
+    """The factors of the term's joint, and those of its condition, less the sums that both have."""
+    copies = Copies(graph)
+    joint = set(copies.facts(term.outcome | term.given, merge=True).values())
+    condition = set(copies.facts(term.given, merge=True).values())
+    network, found = copies.network(), list(copies.numbers)
+
+    def among(facts: set[Fact]) -> Nodes:
+        return sum({bit(copy) for copy, _ in facts if isinstance(copy, int)})
+
+    near = among(joint ^ condition)
     while (wider := network.district(network.descendants(network.ancestors(near)))) != near:
         near = wider
 
-    taken = set(free(term))
+    def factors(facts: set[Fact]) -> list[Term]:
+        stated = {copy: value for copy, value in facts if value.value != MEAN}
+        taken = set(free(term))
 
-    def value(copy: Input) -> Symbol:
-        if isinstance(copy, int) and copy not in stated:
-            name = graph.names[found[copy].node]
-            stated[copy] = next(s for k in count() if (s := Symbol(name, k)) not in taken)
-            taken.add(stated[copy])
-        return copy if isinstance(copy, Symbol) else stated[copy]
+        def value(copy: Input) -> Symbol:
+            if isinstance(copy, int) and copy not in stated:
+                name = graph.names[found[copy].node]
+                stated[copy] = next(s for k in count() if (s := Symbol(name, k)) not in taken)
+                taken.add(stated[copy])
+            return copy if isinstance(copy, Symbol) else stated[copy]
 
-    events = {c: value(c).within(world_of(map(value, found[c].inputs))) for c in members(near)}
-    return [Term(frozenset([events[c] for c in members(d)])) for d in network.districts(near)]
+        own = near & network.ancestors(among(facts))
+        events = {c: value(c).within(world_of(map(value, found[c].inputs))) for c in members(own)}
+        return [Term(frozenset([events[c] for c in members(d)])) for d in network.districts(own)]
+
+    return factors(joint), factors(condition)
+
+
+def _is_given(graph: Graph, factor: Term, data: Sequence[Term]) -> bool:
+    """Does one of the joint distributions give the factor? Tian and Pearl's (2002) test."""
+    own = graph.mask(names(factor.outcome))
+    for source in () if two_values(factor) else data:
+        around = graph.mask(names(source.outcome))
+        while (fewer := graph.district(own, graph.ancestors(own, around)) & around) != around:
+            around = fewer
+        if around == own:
+            return True
+    return False
 
 
 def two_values(factor: Term) -> tuple[Symbol, Symbol] | None:
@@ -113,9 +160,13 @@ def _deciding_term(graph: Graph, query: Expression) -> Term | None:
     """
     if isinstance(query, Term):
         return query.in_worlds()
-    if not isinstance(query, PolicyEffect) or query.term.given:
+    if not isinstance(query, PolicyEffect):
         return None
-    definition = unfolded(graph, query)
+    definition = unfolded(graph, _acting(graph, query))
+    if isinstance(definition, Term):  # The policies have no bearing on it.
+        return definition.in_worlds()
+    if query.term.given:
+        return None
     policies = [part for part in subexpressions(definition) if isinstance(part, Policy)]
     functions = [policy.function for policy in policies if not policy.stochastic]
     if len(set(functions)) < len(functions) or any(
@@ -128,3 +179,10 @@ def _deciding_term(graph: Graph, query: Expression) -> Term | None:
         return None
     inside = terms(definition)
     return inside[0].in_worlds() if inside and inside[0].mean == query.term.mean else None
+
+
+def _acting(graph: Graph, effect: PolicyEffect) -> PolicyEffect:
+    """The effect once rule 2 has made actions of all the conditions that it can."""
+    planned, term = planned_graph(graph, effect), effect.term
+    moved = {z for z in term.given if separated(planned, rule2(planned, term, frozenset([z]))[1])}
+    return effect._replace(term=Term(term.outcome, term.do | moved, term.given - moved))

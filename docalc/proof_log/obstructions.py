@@ -32,7 +32,7 @@ def check(log: Log) -> Confirmed:
     graph, data = generous_data(log.premises.graph, query, log.data)
     factor = log.expression(logged.factor, "obstruction")
     try:
-        if not isinstance(factor, Term) or factor not in needed_factors(graph, query):
+        if not isinstance(factor, Term) or factor not in needed_factors(graph, query, data):
             raise ProofError(f"{factor} is not a factor that the query needs")
     except CycleError as error:
         raise ProofError(f"the policies close the cycle {error}") from None

@@ -9,6 +9,7 @@ from oracles.logs import checked, fault, log_of
 
 BOW, CAUSE, CHAIN = "X -> Y; X <-> Y", "X -> Y", "X -> M; M -> Y"
 PLANNED = "C -> X; C -> Y; X -> Y; X <-> Y"
+NAPKIN = "W -> Z; Z -> X; X -> Y; W <-> X; W <-> Y"
 TWICE = "A -> Y; B -> Y; C -> A; A <-> Y"
 
 
@@ -23,6 +24,7 @@ TWICE = "A -> Y; B -> Y; C -> A; A <-> Y"
         (CHAIN, "E[Y[X] | M'[X]]", ["P(Y[M'])"]),
         (CHAIN, "P(X | Y[M])", ["P(X)"]),
         (CHAIN, "P(X | Y)", ["P(M[X])", "P(X)", "P(Y[M])"]),
+        (CHAIN, "P(M | Y)", ["P(M[X])", "P(X)", "P(Y[M])"]),
         (CHAIN, "P(M, X | M)", ["P(M[X])", "P(X)"]),
         ("X -> M; M -> Y; X -> Y", "P(Y[X=1, M[X=0]])", ["P(M[X=0])", "P(Y[M, X=1])"]),
         # Events that clash are compared where their values are equal, or have the chance 0.
@@ -36,6 +38,11 @@ TWICE = "A -> Y; B -> Y; C -> A; A <-> Y"
         (BOW, "E[X[X=1]; Y]", []),
         (BOW, "P(X[X=1], Y)", ["P(X, Y[X])"]),
         ("C; " + BOW, "P(C, X | Y[X])", []),
+        (CHAIN, "P(X, M[X] | Y)", ["P(M[X])", "P(X)", "P(Y[M])"]),
+        (CHAIN, "P(X, M[X], M'[X'] | Y)", []),
+        (CHAIN, "P(M[X] | M[X'], Y[X])", []),
+        (CHAIN, "P(X[M] | Y[X, M], M')", ["P(M'[X])", "P(X)"]),
+        (CAUSE, "P(Y[X] | X, Y'[X'])", ["P(Y'[X'], Y[X])"]),
         (BOW, "P(X, Y[X] | X)", ["P(X, Y[X])"]),
         (BOW, "P(Y[X=1]=0 | X=1, Y=1)", []),
         (CAUSE + "; C -> X; C -> Y", "E[X | do(C=g(), Y=h(X))]", ["P(X[C])"]),
@@ -43,6 +50,10 @@ TWICE = "A -> Y; B -> Y; C -> A; A <-> Y"
         # Policies must be free to single out each value.
         (PLANNED, "P(Y | do(X=g(C)))", ["P(C)", "P(Y[C, X])"]),
         (PLANNED, "P(Y | do(X=g(C)), C)", []),
+        (CHAIN, "P(Y | do(X=g()), M)", ["P(Y[M])"]),
+        (CHAIN, "P(Y | do(X=g()), X)", []),
+        ("X; Y", "P(Y | do(X=g()), X)", ["P(Y)"]),
+        (CHAIN + "; M <-> Y", "P(Y | do(X=g()), M)", []),
         (PLANNED, "P(Y | do(X ~ P(X | C)))", []),
         (PLANNED, "E[C | do(X=g(C))]", ["P(C)"]),
         ("C -> Y; X -> Y", "E[C | do(X=g(C)), Y]", []),
@@ -60,7 +71,27 @@ TWICE = "A -> Y; B -> Y; C -> A; A <-> Y"
 )
 def test_needed_factors(graph, query, factors):
     graph = read_plain_diagram(graph).graph
-    found = needed_factors(graph, PlainReader(graph.index).expression(query))
+    found = needed_factors(graph, PlainReader(graph.index).expression(query), [])
+    assert sorted(map(str, found)) == factors
+
+
+@pytest.mark.parametrize(
+    ("graph", "query", "data", "factors"),
+    [
+        # The data give the joint P(X, Y), so the query would give its condition.
+        (BOW, "P(X | Y[X])", ["P(X, Y)"], ["P(Y[X])"]),
+        (BOW, "P(X | Y[X])", ["P(Y | do(X))"], ["P(X, Y[X])"]),
+        (BOW + "; C -> Y", "P(X | Y[X])", ["P(C, X | do(Y))"], []),
+        (BOW, "P(X | Y[X], Y'[X'])", ["P(X, Y)", "P(Y | do(X))"], []),
+        (CAUSE, "P(X, Y'[X'] | Y[X])", ["P(X, Y)"], ["P(X)", "P(Y'[X'], Y[X])"]),
+        # The condition is given only once the ancestors and the c-component are taken twice.
+        (NAPKIN, "P(X, Y'[X'] | Y[X])", ["P(W, X, Y, Z)"], ["P(W, X[Z], Y'[X'], Y[X])", "P(Z[W])"]),
+    ],
+)
+def test_a_ratio_with_one_part_given_needs_the_other(graph, query, data, factors):
+    graph = read_plain_diagram(graph).graph
+    read = PlainReader(graph.index).expression
+    found = needed_factors(graph, read(query), [read(term) for term in data])
     assert sorted(map(str, found)) == factors
 
 
