@@ -47,6 +47,9 @@ class Effects:
         start = with_subscripts(self.premises.graph, effect)
         return equate(self.premises, term, start).follow(restated)
 
+    def is_derivable(self, effect: Term) -> bool:
+        return self._derive(effect) is not None
+
     def _proof(self, effect: Term, taken: Symbols) -> Proof | None:
         if (mean := effect.mean) is None:
             return self._derive(effect)

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from docalc.counterfactuals.contrasts import patterns, tidied
 from docalc.counterfactuals.effects import Effects
+from docalc.counterfactuals.ratios import by_bayes
 from docalc.errors import InputError
 from docalc.identification.solution import Options, Solution
 from docalc.language.problem import Problem
@@ -30,7 +33,7 @@ def solve(problem: Problem, options: Options) -> Solution:
     prover = _Prover(problem, options)
     proof = prover.prove(Trail(problem.query))
     if proof is None and not isinstance(problem.query, AnyTerm):
-        proof = prover.prove(prover.cancelling())
+        proof = next(filter(None, map(prover.prove, prover.cancellations())), None)
     parts = list(prover.effects.solutions.values())
     found = _failure(problem, parts) if proof is None else Solution.proved(proof)
     return found._replace(
@@ -78,9 +81,9 @@ class _Prover:
         lemmas = [*self.effects.lemmas, *filter(None, self.general.values()), theorem]
         return _without_spare_entries(lemmas, self.problem)
 
-    def cancelling(self) -> Trail:
-        """Bring the terms to a normal form, in which those that cannot be derived may cancel."""
-        trail = to_effects(self.premises, self.graph, self.problem.query)
+    def cancellations(self) -> Iterator[Trail]:
+        """Ways to rewrite the query so that terms which cannot be derived may cancel."""
+        in_effects = to_effects(self.premises, self.graph, self.problem.query)
         equal = Terms(self.premises._replace(graph=self.graph), Budget())
 
         def normal(term: AnyTerm, _: Symbols) -> Trail:
@@ -88,8 +91,12 @@ class _Prover:
                 return Trail(term).follow(equal.link(term, equal.reduced(term)))
             return Trail(term)
 
-        trail.follow(expanded(trail.end, free(trail.start), normal) or Trail(trail.end))
-        return trail.follow(tidied(self.premises, trail.end))
+        trail = in_effects.copy().follow(expanded(in_effects.end, free(in_effects.start), normal))
+        yield trail.follow(tidied(self.premises, trail.end))
+        if not self.premises.assumptions:
+            turned = by_bayes(equal, self.effects.is_derivable, in_effects.end)
+            if turned.hops:
+                yield in_effects.follow(turned)
 
     def _lemma(self, form: AnyTerm) -> Lemma | None:
         if form not in self.general:

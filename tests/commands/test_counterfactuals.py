@@ -213,6 +213,62 @@ def test_verdicts(graph, query, data, verdict):
 
 
 @pytest.mark.parametrize(
+    ("graph", "query"),
+    [
+        (BOW, "P(X | Y[X])"),
+        ("X -> M -> Y; X -> Y; X -> W; M -> W", "P(X | Y[X], W)"),
+        ("X -> M -> Y; X -> Y", "P(M[X] | Y[X'], X[M])"),
+        ("X -> M -> Y; M <-> Y", "P(M=1 | Y[M=1], X)"),
+        (f"{BOW}; A -> B", "P(Y | do(X, A ~ q(A)), B)"),
+    ],
+)
+def test_the_theorem_settles_a_conditional_without_two_models(graph, query):
+    found = docalc.derive(graph, query)
+    assert found.solution.verdict == "not identifiable" and found.models
+    assert docalc.check(found.to_json()).verdict == "valid"
+
+
+@pytest.mark.parametrize(
+    ("query", "estimand"),
+    [
+        ("P(M[X=0]=1 | M[X=0], M'[X])", "[M = 1]"),
+        ("P(X=1, M[X']=0 | M[X]=1, M'[X'])", "P(X=1) [M' = 0]"),
+        ("P(M[X=0] | M[X=1]=1, M, X, X=0)", "[X = 0]"),
+        ("P(Y[M=1], M[X] | M[X]=0, M'[X'])", "[M = 0] P(Y | M=1)"),
+    ],
+)
+def test_events_clash_under_a_condition_that_only_the_query_makes_possible(query, estimand):
+    assert str(sound(Admg(list("XMY"), [("X", "M"), ("M", "Y")], []), query).estimand) == estimand
+
+
+def test_a_cause_that_one_factor_alone_needs_is_not_summed_over():
+    data = ["P(X, Y)", "P(Y | do(X))", "P(C | do(Y))"]
+    found = sound(Admg(list("CXY"), [("C", "Y"), ("X", "Y")], []), "P(Y[X], X')", data)
+    assert "sum" not in str(found.estimand)
+
+
+@pytest.mark.parametrize(
+    "chance", ["P(Y={y} | X={x})", "P(Y={y} | do(X={x}))", "P(Y[X={x}]={y})", "P(X={x}, Y={y})"]
+)
+def test_case_control_data_give_the_odds_ratio_but_not_the_odds(chance):
+    def odds(x):
+        return f"({chance.format(x=x, y=1)} / {chance.format(x=x, y=0)})"
+
+    edges, data = [("X", "Y"), ("Y", "S")], ["P(X, Y | S=1)"]
+    admg, ratio = Admg(list("XYS"), edges, []), f"{odds(1)} / {odds(0)}"
+    assert sound(admg, ratio, data).verdict == "identifiable"
+    for graph, query in [(admg, odds(1)), (f"{admg}; X -> S", ratio)]:
+        assert docalc.derive(str(graph), query, data).estimand is None
+
+
+def test_the_odds_of_a_binary_outcome_in_a_stratum():
+    edges = [("Z", "X"), ("Z", "Y"), ("Z", "S"), ("X", "Y"), ("Y", "S")]
+    odds = "(P(Y=1 | do(X={0}), Z) / (1 - P(Y=1 | do(X={0}), Z)))".format
+    found = sound(Admg(list("ZXYS"), edges, []), f"{odds(1)} / {odds(0)}", "P(X, Y, Z | S=1)", "Y")
+    assert found.verdict == "identifiable"
+
+
+@pytest.mark.parametrize(
     ("graph", "query", "words"),
     [
         (f"{MEDIATION}; X -> L -> {{M Y}}", NATURAL, "L is a recanting witness"),

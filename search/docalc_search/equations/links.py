@@ -160,6 +160,11 @@ def rule_between(term: Term, other: Term) -> str | None:
     return "rule 3" if acted else "rule 1" if observed else None
 
 
+def is_probability(term: Term) -> bool:
+    """Is it an ordinary probability, which unlike a mean or a counterfactual is never 0?"""
+    return well_formed(term) and term.mean is None
+
+
 @lru_cache(maxsize=256)
 def well_formed(term: Term) -> bool:
     """Is it a term that the three rules can act on?"""

@@ -54,6 +54,9 @@ class Trail:
     def length(self) -> int:
         return len(self.hops)
 
+    def copy(self) -> Trail:
+        return Trail(self.start).follow(self)
+
     def add(self, hop: Hop) -> Trail:
         self.hops.append(hop)
         self.end = hop.line
@@ -77,10 +80,10 @@ class Trail:
         return self.add(Hop(law or "algebra", old, new, after))
 
     def follow(
-        self, other: Trail, within: Callable[[Expression], Expression] | None = None
+        self, other: Trail | None, within: Callable[[Expression], Expression] | None = None
     ) -> Trail:
-        """Append `other`, which starts at `end` once it is put `within` its surroundings."""
-        if other.hops:
+        """Append any `other`, which starts at `end` once it is put `within` its surroundings."""
+        if other and other.hops:
             if within is None:
                 self.hops += other.hops
             else:

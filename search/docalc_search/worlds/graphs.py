@@ -67,27 +67,36 @@ class CounterfactualGraph:
 
         A c-component that fits in none is a group by itself.
         """
+        network = self.network
+        districts = sorted(network.districts(network.nodes), key=lambda part: not part & first)
+        # Those that pass unstated values to one another are joined first, as that saves sums.
+        blocks: dict[Nodes, list[Nodes]] = {}
+        for district in districts:
+            known = (block for block in blocks if block & district)
+            blocks.setdefault(next(known, 0) or connected(network, district), []).append(district)
+        return self._joined(group for block in blocks.values() for group in self._joined(block))
+
+    def _joined(self, parts: Iterable[Nodes]) -> list[Nodes]:
+        """Put each part in the group that fits it and already has most of its values."""
         groups: list[Nodes] = []
         worlds: dict[int, dict[str, Input]] = {}  # The values of each group that fits in a world.
-        districts = self.network.districts(self.network.nodes)
-        for district in sorted(districts, key=lambda district: not district & first):
-            values = self.values(district)
+        for part in parts:
+            values = self.values(part)
             needs = {self.name(value): value for value in values}
-            # Join the group that already has most of these values, so that few sums are needed.
             overlaps = {
                 place: len(needs.keys() & world.keys())
                 for place, world in worlds.items()
                 if all(world.get(name, value) == value for name, value in needs.items())
             }
             if len(needs) < len(values):
-                groups.append(district)
+                groups.append(part)
             elif overlaps:
                 place = max(overlaps, key=overlaps.__getitem__)
-                groups[place] |= district
+                groups[place] |= part
                 worlds[place] |= needs
             else:
                 worlds[len(groups)] = needs
-                groups.append(district)
+                groups.append(part)
         return groups
 
     def shared(self, groups: Sequence[Nodes]) -> Nodes:
@@ -118,6 +127,13 @@ class CounterfactualGraph:
         if not part or self.conflict(part):
             return event
         return event.within(world_of(v for v in self.imposed(part) if isinstance(v, Symbol)))
+
+
+def connected(network: Graph, copies: Nodes) -> Nodes:
+    """The copies that any path joins to these."""
+    while (wider := network.district(network.descendants(network.ancestors(copies)))) != copies:
+        copies = wider
+    return copies
 
 
 def as_effect(graph: Graph, term: Term) -> Term | None:

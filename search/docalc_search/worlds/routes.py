@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from docalc_rules.copies import Copies, reduced
 from docalc_rules.expressions import (
     ONE,
-    ZERO,
     Expression,
     Indicator,
     PolicyEffect,
@@ -35,7 +34,8 @@ from docalc_search.masks import as_mask, union
 from docalc_search.separators import minimal_separator
 from docalc_search.terms.moves import reach
 from docalc_search.terms.outlines import Goal
-from docalc_search.worlds.graphs import CounterfactualGraph
+from docalc_search.worlds.clashing import using_granted_condition, without_first_clash
+from docalc_search.worlds.graphs import CounterfactualGraph, connected
 from docalc_search.worlds.steps import AnyTerm, equate
 
 
@@ -55,6 +55,10 @@ class WorldRouter:
             yield self._planned(term, taken)
             return
         whole = CounterfactualGraph(self.graph, term.outcome | term.given)
+        if clashes(whole.facts.values()):
+            yield from filter(None, [without_first_clash(self.graph, term)])
+            yield from filter(None, [using_granted_condition(self.premises, term, self._dropping)])
+            return
         if settled := self._settled(term, whole, taken):
             yield settled
             return
@@ -86,19 +90,22 @@ class WorldRouter:
         return trail.rewrite("policy", renamed(unfolded(self.graph, effect), {}, taken))
 
     def _settled(self, term: Term, whole: CounterfactualGraph, taken: Symbols) -> Trail | None:
-        """Where events speak of one copy twice: they clash, agree, or fix what is averaged."""
-        for one, other in clashes(whole.facts.values()):
-            if one.value and other.value:
-                return Trail(term).rewrite("consistency", ZERO)
-            given = free(Term(term.given))
-            gone, kept = sorted((one, other), key=lambda s: (bool(s.value), s in given, -s.primes))
-            equal = renamed_atom(term, {gone: kept})
-            return Trail(term).rewrite("consistency", product([Indicator(gone, kept), equal]))
+        """Where events speak of one copy twice: they agree, or fix what is averaged."""
         if mean := term.mean:
             copy = whole.facts[mean][0]
             if isinstance(copy, Symbol) or copy in whole.stated:
                 return mean_as_sum(term, taken)
         return self._without_certain(term, whole)
+
+    def _dropping(self, premises: Premises, term: Term) -> Trail | None:
+        """Under `premises`, drop the certain outcomes and then the idle conditions."""
+        router, trail = WorldRouter(premises, self.graph), Trail(term)
+        whole = CounterfactualGraph(self.graph, term.outcome | term.given)
+        if not isinstance(rest := trail.follow(router._without_certain(term, whole)).end, Term):
+            return trail
+        whole = CounterfactualGraph(self.graph, rest.outcome | rest.given)
+        fewer = router._fewer_conditions(rest, whole)
+        return fewer and trail.follow(fewer)
 
     def _without_certain(self, term: Term, whole: CounterfactualGraph) -> Trail | None:
         """Leave out the outcomes that the conditions, or their own worlds, already settle."""
@@ -166,10 +173,8 @@ class WorldRouter:
         outcome = frozenset(map(whole.explicit, term.outcome))
         found = Copies(self.graph)
         facts = found.facts(outcome.union(given.values()))
-        network = found.network()
-        near = as_mask(copy for e in outcome if isinstance(copy := facts[e][0], int))
-        while (wider := network.district(network.descendants(network.ancestors(near)))) != near:
-            near = wider
+        asked = as_mask(copy for e in outcome if isinstance(copy := facts[e][0], int))
+        near = connected(found.network(), asked)
         kept = [
             e for e, new in given.items() if isinstance(c := facts[new][0], int) and has(near, c)
         ]
