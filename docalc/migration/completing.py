@@ -16,11 +16,12 @@ from docalc.identification.solution import Options
 from docalc.language.plain import Claim, PlainReader
 from docalc.language.problem import Problem
 from docalc.migration.treated import copy_name, in_worlds
+from docalc.migration.version1 import policy_terms
 from docalc.proof_log.derivations import read_proof
 from docalc.proof_log.log import Log
 from docalc.proof_log.writing import proof_fields
 from docalc_rules.checker import Lemma, ProofError, gives, granting
-from docalc_rules.expressions import ONE, Expression, PolicyEffect, Term, terms
+from docalc_rules.expressions import ONE, Expression, Term, terms
 from docalc_rules.premises import Premises, StepError
 from docalc_rules.rewriting import free, mentioned
 from docalc_rules.surgery import project
@@ -139,8 +140,7 @@ def _require_proved_terms(query: Expression, estimand: Expression, lemmas: list[
         return Term(*(frozenset(map(Symbol, names(role))) for role in term))
 
     proved = [general(term) for lemma in lemmas for term in terms(lemma.right)]
-    if isinstance(query, PolicyEffect):  # The policy P(X | C) is a term that needs no steps.
-        proved += [Term(frozenset([p.target]), given=frozenset(p.inputs)) for p in query.policies]
+    proved += policy_terms(query)
     for term in terms(estimand):
         if not any(gives(source, general(term)) for source in proved):
             raise ProofError(f"the estimand has {term}, which none of the log's steps lead to")

@@ -7,8 +7,10 @@ from typing import Any
 
 from docalc.language.marks import QUOTED
 from docalc.language.plain import Claim
+from docalc.language.verdicts import IDENTIFIABLE
 from docalc.proof_log.log import Fields, Log
-from docalc_rules.expressions import Expression, PolicyEffect, Term
+from docalc_rules.checker import unavailable
+from docalc_rules.expressions import Expression, PolicyEffect, Term, product
 
 # What stays as it is, a quoted name; or else the primes of a constant, as in X'=1 or Y'[X]=1.
 _PRIMES = rf"""(?s)({QUOTED})|'++(?=(?:\[(?:{QUOTED}|[^]["])*+\])?=)"""
@@ -19,14 +21,26 @@ _QUESTION, _ANSWER = (
 
 
 def respelled(fields: Fields) -> Fields:
-    """Version 1 kept the primes of a constant, which mean nothing."""
+    """Version 1 kept the primes of a constant, and did not list a policy P(X | C) as data."""
 
     def changes(names: tuple[str, ...]) -> dict[str, Any]:
         logged = {name: fields.field(name, object) for name in names if fields.has(name)}
         return {name: new for name, old in logged.items() if (new := _unprimed(old)) != old}
 
     question = changes(_QUESTION)
-    return fields.updated({"version": 2, **question, **(changes(_ANSWER) if question else {})})
+    fields = fields.updated({"version": 2, **question, **(changes(_ANSWER) if question else {})})
+    log = Log(fields)
+    lacking = unavailable(product(policy_terms(log.query)), log.data)
+    if lacking and log.verdict == IDENTIFIABLE:
+        return fields.updated({"data": [str(term) for term in (*log.data, *lacking)]})
+    return fields
+
+
+def policy_terms(query: Expression | None) -> list[Term]:
+    """The policies that are written P(X | C). Version 1 took them as known, like any other."""
+    policies = query.policies if isinstance(query, PolicyEffect) else ()
+    drawn = [policy for policy in policies if policy.stochastic and policy.function == "P"]
+    return [Term(frozenset([policy.target]), given=frozenset(policy.inputs)) for policy in drawn]
 
 
 def _unprimed(value: object, depth: int = 0) -> object:

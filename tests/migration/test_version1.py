@@ -74,3 +74,11 @@ def test_the_spellings_that_version_2_dropped():
     fields = {"query": 'P(X=1, Y, Y[X=1]="a b")', "estimand": f"[Y = a b] {seen}", "steps": []}
     fields["lemmas"] = [{"left": seen, "right": seen}]
     assert not fault(log_of("identifiable", "X -> Y", ["P(X, Y)"], version=1, **fields))
+
+
+def test_a_policy_that_is_written_as_a_probability_is_listed_with_the_data():
+    effect, query = "P(Y | do(X))", "P(Y | do(X ~ P(X)))"
+    fields = {"query": query, "estimand": f"sum_{{X}} P(X) {effect}", "steps": []}
+    fields["lemmas"] = [{"left": effect, "right": effect}]
+    result = checked(log_of("identifiable", "X -> Y", [effect], version=1, **fields))
+    assert (result.verdict, result.to_dict()["data"]) == ("valid", [effect, "P(X)"])
