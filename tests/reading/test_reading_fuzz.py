@@ -129,3 +129,12 @@ def fuzz(draw):
 def test_mutated_input(draw):
     for _ in range(40):
         fuzz(draw)
+
+
+@pytest.mark.parametrize("claim", CLAIMS)
+def test_empty_quotes_anywhere_are_read_or_refused(claim):
+    meant, parts = read(claim), pieces(claim)
+    for at in range(len(parts) + 1):
+        with suppress(InputError):
+            chains, *_ = read("".join([*parts[:at], '""', *parts[at:]]))
+            assert len(chains) <= len(meant[0])

@@ -312,3 +312,8 @@ def test_a_stray_space_makes_no_new_category(stray):
     frame = pd.DataFrame({"X": ["low dose", "none", stray], "Y": [0, 1, 1]})
     with pytest.raises(InputError, match="Spell each value one way"):
         estimate("X -> Y", "P(Y | do(X))", frame)
+
+
+def test_thousands_of_digits_are_no_number(saved):
+    with pytest.raises(InputError, match="among numbers"):
+        estimate("X -> Y", "P(Y | do(X))", saved(f"X,Y\n0,0\n{'9' * 5000},1\n"))

@@ -120,7 +120,7 @@ class Spot:
         if not layout.is_prose(start - 1) or is_set_off(self.first) or self.name():
             return None
         is_doubtful = layout.is_variable(start) and layout.opens_quantity(start + 1)
-        if not is_doubtful and (may_touch(word.text) or word.text[0].isdigit()):
+        if not is_doubtful and (may_touch(word.text) or word.text[:1].isdigit()):
             return None
         mend = "If it is part of a sentence, put a colon before the equation."
         return ReadingFault(

@@ -162,7 +162,7 @@ class Gatherer:
         if is_adrift and place.follows_formula:
             raise self.error(first.at, "this is neither a factor nor a reason.")
         is_label = place.after.kind in (".", ")", ":")
-        if is_adrift and not is_label and (kinds & {*OPERATORS, "^"} or first.text[0].isdigit()):
+        if is_adrift and not is_label and (kinds & {*OPERATORS, "^"} or first.text[:1].isdigit()):
             self.page.skip(first.at)
         return False
 

@@ -10,8 +10,8 @@ from docalc.language.work import Reading
 from docalc.reading.formulas.events import NATURAL
 from docalc_rules.expressions import Expression, Term, product, rebuilt
 from docalc_rules.rewriting import free, renamed_atom
-from docalc_rules.symbols import NONE, Symbol, Symbols, values_in
-from docalc_search.algebra import fresh, summed
+from docalc_rules.symbols import NONE, Symbol, Symbols, fresh, values_in
+from docalc_search.algebra import summed
 
 
 def natural_reading(formula: Expression, name: str) -> Reading:

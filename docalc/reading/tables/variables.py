@@ -24,7 +24,7 @@ _GAPS = {"na", "n/a", "#n/a", "nan", "null", "<na>", "?", ".", "-", "--", "–",
 _NUMBER_GAPS = {"none", "missing", "unknown", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
 _UNSEEN = ("Zs", "Zl", "Zp", "Cc", "Cf")  # Unicode's spaces, controls and formatting characters.
 _TRUTH = {"false": 0.0, "true": 1.0}
-_NUMBER = re.compile(r"[-+]?([0-9]{1,30}\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
+_NUMBER = re.compile(r"[-+]?([0-9]{1,100}(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _DECIMAL_COMMA = re.compile(r"[-+]?[0-9]{1,30},[0-9]+")
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
 
