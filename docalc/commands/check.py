@@ -100,7 +100,7 @@ class Check(Result):
 
     def _premises(self) -> Iterator[Block]:
         log = self._log
-        yield Paragraph([f"The log's graph is {log.diagram}."])
+        yield Paragraph(["The log's graph is ", *prose.statements(log.diagram), "."])
         yield Picture(log.diagram)
         if log.data:
             yield Paragraph(["The data are ", *prose.listed(log.data), "."])

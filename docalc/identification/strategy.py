@@ -27,6 +27,7 @@ from docalc_search.terms.searching import (
     search_tables,
     shortest,
 )
+from docalc_search.terms.shortcuts import shorten
 from docalc_search.terms.tasks import Task, simplify, trim
 
 TEXTBOOK = 5  # Pruned to so few variables, a task is quickly given its shortest proof.
@@ -81,9 +82,9 @@ class Strategy:
         direct = guide.outline(task.goal)
         for whole in over_the_same_nodes(task, known.sources):
             if (run := run_on(whole)) and run.identifiable:
-                found = _with_leaves(self._by_districts(whole, run), known.nearest)
-                if found and cheapest(found.outline, direct) is found.outline:
-                    return found
+                outline = _with_leaves(self._by_districts(whole, run), known.nearest)
+                if outline and cheapest(outline, direct) is outline:
+                    return Outcome(outline, DistrictGuide.name)
                 break
         if direct:
             return search(guide, self.clock, self.budget)
@@ -93,7 +94,9 @@ class Strategy:
         guide = DistrictGuide(task._replace(sources=tuple(known.sources)), self.clock)
         if not guide.outline(task.goal):
             return None
-        return _with_leaves(search(guide, self.clock, self.budget), known.nearest)
+        found = search(guide, self.clock, self.budget)
+        outline = _with_leaves(found, known.nearest)
+        return outline and found._replace(outline=outline)
 
     def _by_id(self, task: Task, run: IdRun) -> Outcome:
         small, outline = best_pruning(task, run, self.clock)
@@ -104,13 +107,14 @@ class Strategy:
 
     def _recovered(self, task: Task, seen: Nodes, recover: Outliner) -> Outcome | None:
         """The outline that the joint of the `seen` nodes would give, with its terms recovered."""
-        if not task.goal.x:
+        outline = AtHand(task, task.router()).nearest(task.goal)
+        if not (outline or task.goal.x):
             outline = recover(task.goal)
-            return Outcome(outline, RECOVERY) if outline else None
-        whole = trim(Task(task.graph, task.constants.plain(task.goal), (Goal(seen),)))
-        run = run_on(whole)
-        found = _with_leaves(self.solve(whole, run), recover) if run and run.identifiable else None
-        return found and found._replace(guide=RECOVERY)
+        elif not outline:
+            whole = trim(Task(task.graph, task.constants.plain(task.goal), (Goal(seen),)))
+            if (run := run_on(whole)) and run.identifiable:
+                outline = _with_leaves(self.solve(whole, run), recover)
+        return outline and Outcome(shorten(task, outline), RECOVERY)
 
     def _exhaustively(self, task: Task) -> Outcome:
         """The closure, of as much of the task as it takes."""
@@ -124,7 +128,8 @@ class Strategy:
         if not found.outline:
             return found
         known = data._replace(entries=tuple(filter(None, map(data.bridge, simpler.sources))))
-        return _with_leaves(found, known.nearest) or Outcome(None, found.guide)
+        whole = _with_leaves(found, known.nearest)
+        return found._replace(outline=whole and shorten(task, whole), shortest=False)
 
 
 def _may_be_identifiable(task: Task) -> bool:
@@ -153,7 +158,7 @@ def _in_some_view(task: Task, method: Attempt) -> Outcome | None:
     return None
 
 
-def _with_leaves(found: Outcome | None, prove: Outliner) -> Outcome | None:
+def _with_leaves(found: Outcome | None, prove: Outliner) -> Outline | None:
     """Carry an outline that rests on other sources on to the data. None if a leaf has no proof."""
     if not (found and found.outline):
         return None
@@ -163,7 +168,6 @@ def _with_leaves(found: Outcome | None, prove: Outliner) -> Outcome | None:
             if (proof := prove(part.goal)) is None:
                 return None
             leaves[part.goal] = proof
-    outline = found.outline.rebuilt(
+    return found.outline.rebuilt(
         lambda old, parts: Outline(old.goal, old.rule, *parts) if parts else leaves[old.goal]
     )
-    return found._replace(outline=outline, shortest=False)

@@ -12,17 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from docalc_rules.symbols import (
-    MEAN,
-    NONE,
-    Symbol,
-    Symbols,
-    is_simple,
-    listed,
-    nodes_of,
-    valued,
-    world_of,
-)
+from docalc_rules.symbols import MEAN, NONE, Symbol, Symbols, are_simple, listed, valued, world_of
 
 _listed = lru_cache(maxsize=1 << 12)(listed)  # A proof writes each set several times.
 
@@ -49,7 +39,7 @@ class Term(NamedTuple):
     @property
     def is_ordinary(self) -> bool:
         """Is it a term of the do-calculus, in one world and with each variable once?"""
-        return _is_ordinary(self)
+        return are_simple(self)
 
     def in_worlds(self) -> Term:
         """The same term with subscripts: P(y | do(x), w) is P(y[x] | w[x])."""
@@ -239,12 +229,6 @@ def subexpressions(expression: Expression) -> Iterator[Expression]:
 
 def terms(expression: Expression) -> list[Term]:
     return [part for part in subexpressions(expression) if isinstance(part, Term)]
-
-
-@lru_cache(maxsize=256)
-def _is_ordinary(term: Term) -> bool:
-    y, x, w = map(nodes_of, term)
-    return all(map(is_simple, term)) and y.isdisjoint(x) and y.isdisjoint(w) and x.isdisjoint(w)
 
 
 def _sums_last(factors: list[Expression]) -> tuple[Expression, ...]:

@@ -94,9 +94,10 @@ def nodes_of(symbols: Symbols) -> frozenset[str]:
 
 
 @lru_cache(maxsize=256)
-def is_simple(symbols: Symbols) -> bool:
+def are_simple(parts: tuple[Symbols, Symbols, Symbols]) -> bool:
     """Is each symbol of a node of its own, and of no other world?"""
-    return len(nodes_of(symbols)) == len(symbols) and not has_worlds(symbols)
+    y, x, w = map(nodes_of, parts)
+    return len(y | x | w) == sum(map(len, parts)) and not any(map(has_worlds, parts))
 
 
 @lru_cache(maxsize=256)

@@ -32,6 +32,18 @@ def test_the_textbook_formulas(graph, query, estimand):
     assert str(docalc.derive(graph, query).estimand) == estimand
 
 
+@pytest.mark.parametrize(
+    ("graph", "query", "steps"),
+    [
+        ('X -> Y; X -> R; Y [recorded="R=0"]', "P(Y | do(X), R=0)", 1),
+        ('X [recorded="R=1"]; Z -> R; Z -> Y; X <-> Y', "P(X, Y | do(Z), R=1)", 1),
+        ('R [binary]; Y [recorded="R=1"]; X -> R', "P(R=0, X, Y)", 3),
+    ],
+)
+def test_a_proof_takes_no_detour_by_way_of_the_whole_joint(graph, query, steps):
+    assert docalc.derive(graph, query).steps == steps
+
+
 def hides_itself(graph):
     """Does a path of colliders alone join a variable to its own indicator?"""
     moral, joined = nx.moral_graph(graph.admg.dag()), graph.admg.bidirected

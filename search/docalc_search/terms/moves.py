@@ -102,7 +102,10 @@ def allowed(graph: Graph, goal: Goal, after: Goal, constants: Constants = NO_CON
 def rule_between(graph: Graph, one: Goal, other: Goal, constants: Constants) -> str | None:
     """The rule that turns one term into the other in a single step, if any does."""
     short, long = (other, one) if one.nodes & ~other.nodes else (one, other)
-    z = short.x ^ long.x | short.w ^ long.w
+    acted, observed = short.x ^ long.x, short.w ^ long.w
+    if acted and observed and acted != observed:
+        return None
+    z = acted | observed
     for change in changes(graph, short, constants):
         if not z & ~change.nodes and recast(short, z, change.new) == long:
             return change.rule

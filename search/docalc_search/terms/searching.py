@@ -38,8 +38,8 @@ class Outcome(NamedTuple):
 def search(guide: Guide, clock: Clock, budget: int | None) -> Outcome:
     run = Search(guide, clock, budget)
     outline, is_exact = run.run(guide.task.goal), isinstance(guide, exact.ExactGuide)
-    if outline and not is_exact:
-        outline = shorten(guide.task.router(), outline)
+    if outline and (guide.task.constants.in_contexts or not is_exact):
+        outline = shorten(guide.task, outline)
     return Outcome(outline, guide.name, tuple(run.expanded), shortest=is_exact)
 
 

@@ -1,8 +1,9 @@
-"""Take out of an outline what it proves twice, and join steps that one step can do."""
+"""Take out of an outline what it need not prove, and join steps that one step can do."""
 
 from __future__ import annotations
 
-from docalc_search.terms.bridges import Router, follow
+from docalc_search.terms.bridges import follow
+from docalc_search.terms.moves import rule_between
 from docalc_search.terms.outlines import (
     CHAIN,
     MARGINALISATION,
@@ -13,6 +14,7 @@ from docalc_search.terms.outlines import (
     Goal,
     Outline,
 )
+from docalc_search.terms.tasks import Task
 
 
 def merged(outline: Outline) -> list[Outline]:
@@ -30,11 +32,15 @@ def merged(outline: Outline) -> list[Outline]:
     return list(made[outline.goal].suboutlines())
 
 
-def shorten(router: Router, outline: Outline) -> Outline:
+def shorten(task: Task, outline: Outline) -> Outline:
+    router = task.router()
+
     def join(old: Outline, parts: list[Outline]) -> Outline:
         goal, rule = old.goal, old.rule
         if not parts:
             return old
+        if leaf := task.given(goal):
+            return leaf
         first = parts[0]
         if rule == MARGINALISATION and first.rule == MARGINALISATION:
             first = first.parts[0]
@@ -46,6 +52,10 @@ def shorten(router: Router, outline: Outline) -> Outline:
             length, end = length + 1, end.parts[0]
         if length > 1 and (steps := router.route(goal, end.goal)) and len(steps) < length:
             return follow(goal, steps, end)
+        if length > 1 and (
+            one := rule_between(task.graph, goal, first.parts[0].goal, task.constants)
+        ):
+            return Outline(goal, one, *first.parts)
         return Outline(goal, rule, *parts)
 
     return merged(outline)[-1].rebuilt(join)
