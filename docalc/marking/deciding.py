@@ -58,8 +58,8 @@ class Decider:
     def prove(
         self, left: Expression, right: Expression, known: Equations | None = None
     ) -> Found | None:
-        """For an equation that is likely false: a test comes before any search."""
-        held = isinstance(self.refute(left, right, models=1), int)
+        """For an equation that is likely false: it must hold in a model before any search."""
+        held = self.refute(left, right, models=1) == 1
         return self._at_length(left, right, known) if held else None
 
     def _at_length(
@@ -80,7 +80,7 @@ class Decider:
             return None
         from docalc.bounds.cells.solving import prove_equation
 
-        if (proof := prove_equation(self.premises, left, right)) is None:
+        if (proof := prove_equation(self.premises, left, right, self.budget)) is None:
             return None
         found = Found(list(proof[:-1]), trail_of(proof[-1]))
         return found if self.prover.accepts(found) else None

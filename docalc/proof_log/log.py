@@ -16,8 +16,10 @@ from docalc.language.plain import Claim, PlainReader
 from docalc.language.work import WrittenIndependence
 from docalc.proof_log.writing import FORMAT, VERSION
 from docalc_rules.checker import Proof, ProofError
-from docalc_rules.expressions import Expression, Term
+from docalc_rules.expressions import Expression, PolicyEffect, Term, subexpressions
 from docalc_rules.forms import Forms
+from docalc_rules.graph import CycleError
+from docalc_rules.policies import planned_graph
 from docalc_rules.premises import Assumption, StepError
 from docalc_rules.symbols import Symbol
 
@@ -122,7 +124,16 @@ class Log:
         return _premise(name, read, self.field(name, str)) if self.has(name) else None
 
     def _formula(self, text: str) -> Expression:
-        self._forms.check(formula := self._reader.expression(text))
+        return self._well_formed(self._reader.expression(text))
+
+    def _well_formed(self, formula: Expression) -> Expression:
+        self._forms.check(formula)
+        try:
+            for part in subexpressions(formula):
+                if isinstance(part, PolicyEffect):
+                    planned_graph(self.diagram.graph, part)
+        except CycleError as error:
+            raise InputError(f"the policies close the cycle {error}") from None
         return formula
 
     def _source(self, text: str) -> Term:
@@ -136,8 +147,8 @@ class Log:
         if isinstance(claim, WrittenIndependence):
             self._forms.check(Term(claim.left | claim.right | claim.given))
         else:
-            self._forms.check(claim.left)
-            self._forms.check(claim.right)
+            self._well_formed(claim.left)
+            self._well_formed(claim.right)
         return claim
 
     def _assumption(self, text: str) -> Assumption:

@@ -15,7 +15,6 @@ from docalc.proof_log.hedges import LoggedHedge, hedge_fault
 from docalc.proof_log.log import Confirmed, Log
 from docalc_rules.checker import ProofError
 from docalc_rules.expressions import Term
-from docalc_rules.graph import CycleError
 
 
 class LoggedObstruction(msgspec.Struct):
@@ -31,11 +30,8 @@ def check(log: Log) -> Confirmed:
         )
     graph, data = generous_data(log.premises.graph, query, log.data)
     factor = log.expression(logged.factor, "obstruction")
-    try:
-        if not isinstance(factor, Term) or factor not in needed_factors(graph, query, data):
-            raise ProofError(f"{factor} is not a factor that the query needs")
-    except CycleError as error:
-        raise ProofError(f"the policies close the cycle {error}") from None
+    if not isinstance(factor, Term) or factor not in needed_factors(graph, query, data):
+        raise ProofError(f"{factor} is not a factor that the query needs")
     if values := two_values(factor):
         return Confirmed(f"The query needs {factor}, with both {values[0]} and {values[1]}.")
     hedges = [(hedge.inner, hedge.outer) for hedge in logged.hedges]

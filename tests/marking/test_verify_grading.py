@@ -152,3 +152,16 @@ def test_the_table_does_not_replace_a_submission(tmp_path):
     assert files[1].read_text() == WORK
     assert main(["verify", BACK_DOOR, *map(str, files), "-o", str(tmp_path / "marks.csv")]) == 0
     assert (tmp_path / "marks.csv").read_text().startswith('"File","Result",')
+
+
+def test_an_edit_that_divides_by_0_is_no_mend():
+    graph = "Z [binary]; X [binary]; Z -> X; X -> Y; X <-> Y"
+    claim = "E[Y[X=1] | Y=1] - E[Y[X=0] | X=1] = (E[Y | Z=1] - E[Y | Z=0]) / P(X=1 | Z=1)"
+    fault = docalc.verify(graph, claim, assume=["X[Z=0] = 0"]).first_fault
+    assert fault.mark == "false" and "P(X=1 | Z=0)" not in str(fault.slip and fault.slip.mended)
+
+
+def test_check_says_that_withheld_json_is_no_log():
+    hidden = docalc.verify(BACK_DOOR, ANSWER, withhold=True).to_json()
+    with pytest.raises(docalc.InputError, match="unless --withhold keeps the steps out"):
+        docalc.check(hidden)

@@ -1,7 +1,10 @@
 """The factors that back a counterfactual's "not identifiable", on cases worked out by hand."""
 
+import json
+
 import pytest
 
+import docalc
 from docalc.language.declarations import read_plain_diagram
 from docalc.language.plain import PlainReader
 from docalc.proof_log.factors import generous_data, needed_factors
@@ -133,7 +136,6 @@ def test_true_obstructions(log, reason):
         (refusal(CAUSE, *PLAN), "not joined"),
         (refusal(BOW, *PLAN, data=["P(Y | do(X))"]), "every data term"),
         (refusal(BOW + "; C", *PLAN, data=["P(C | do(X))"]), "every data term"),
-        (refusal(BOW, "P(Y | do(X=g(Y)))", "P(Y[X])"), "close the cycle"),
     ],
 )
 def test_false_obstructions(log, reason):
@@ -145,3 +147,13 @@ def test_each_experiment_is_taken_to_record_all_the_other_measured_nodes():
     read = PlainReader(graph.index).expression
     _, data = generous_data(graph, read("P(Y[X])"), [read("P(X | do(C=1))"), read("P(Y | X)")])
     assert list(map(str, data)) == ["P(X, Y | do(C))", "P(C, X, Y)"]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("field", ["query", "claim"])
+def test_policies_that_close_a_cycle_are_no_question(version, field):
+    asked = "P(Y | do(X=g(Y)))" + (" = P(Y)" if field == "claim" else "")
+    log = {"format": "docalc proof log", "version": version, "verdict": "identifiable"}
+    log |= {"graph": "X -> Y", "data": ["P(X, Y)"], field: asked}
+    with pytest.raises(docalc.InputError, match=f"in `{field}`: the policies close the cycle"):
+        docalc.check(json.dumps(log))

@@ -14,6 +14,7 @@ from docalc_rules.assumptions import assumption
 from docalc_rules.checker import SUBSTITUTE, Lemma, Proof, ProofError, check_equation, granting
 from docalc_rules.expressions import ZERO, Expression, Term, terms
 from docalc_rules.premises import Premises
+from docalc_search.equations.budget import Budget
 from docalc_search.equations.proving import Prover
 from docalc_search.equations.trails import Trail, trail_of
 
@@ -49,7 +50,9 @@ def _proof(problem: Problem, options: Options) -> Proof | None:
     return proof
 
 
-def prove_equation(premises: Premises, left: Expression, right: Expression) -> Proof | None:
+def prove_equation(
+    premises: Premises, left: Expression, right: Expression, budget: Budget
+) -> Proof | None:
     """Rewrite one side or both, until algebra or the ordinary prover joins them. Not replayed."""
     known = granting(premises, Lemma(left, (), right))
     tries: list[tuple[Rewriter, Trail, Trail]] = []
@@ -68,7 +71,7 @@ def prove_equation(premises: Premises, left: Expression, right: Expression) -> P
             if not tries:
                 tries = [(rewriter, one, Trail(right)), (rewriter, Trail(left), other)]
     # The search is far slower than algebra, so it comes last, and only for the coarsest cells.
-    prover = Prover(premises)
+    prover = Prover(premises, budget=budget)
     for rewriter, one, other in tries:
         if (one.length or other.length) and (found := prover.prove(one.end, other.end)):
             return joined(rewriter, one, found.proof(other.end), other)
