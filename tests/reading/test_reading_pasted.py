@@ -73,3 +73,71 @@ def test_the_arguments_of_dagify_are_marks():
     typed = "X [exposure]; Y [outcome]; U [latent]; V [latent]; {U V} -> {X Y}; X -> Y"
     read, meant = docalc.read_graph(call), docalc.read_graph(typed)
     assert (read.marks(), set(read.edges())) == (meant.marks(), set(meant.edges()))
+
+
+ADJUSTED = "P(Y | do(X)) = sum_L P(Y | X, L) P(L)"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "$$\nP(Y | X) = P(Y, L=0 | X) $$\n\n$$+ P(Y, L=1 | X)\n$$",
+        "$$P(Y | X) = $$\n\n$$P(Y, L=0 | X) + P(Y, L=1 | X)$$",
+        "\\[P(Y, L=0 | X) = P(Y | X)\\]\n\n\\[- P(Y, L=1 | X)\\]",
+        "$P(Y, L) = P(Y | L)$\n\n$\\times P(L)$",
+        "P(Y | X) = P(Y, L=0 | X)\n\n+ P(Y, L=1 | X)",
+    ],
+)
+def test_a_formula_goes_on_at_a_sign_across_a_blank_line(text):
+    result = docalc.verify("L [binary]; L -> X -> Y; L -> Y", text)
+    assert (result.verdict, list(result.marking.skipped)) == ("proved", [])
+
+
+def test_a_claim_that_opens_with_a_minus_stands_by_itself():
+    result = docalc.verify(GRAPH, f"\\[{ADJUSTED}\\]\n\n\\[- P(L | do(X)) = - P(L)\\]")
+    assert (result.verdict, len(result.lines)) == ("proved", 2)
+
+
+@pytest.mark.parametrize("after", ["***", "* * *", "*P(Y | X)*", "*P(L)* is a weight", "- P(L)"])
+def test_markdown_after_a_blank_line_is_no_part_of_the_formula(after):
+    assert docalc.verify(GRAPH, f"{ADJUSTED}\n\n{after}").verdict == "proved"
+
+
+def test_a_summand_after_a_sentence_is_refused():
+    with pytest.raises(docalc.InputError, match="joined to nothing"):
+        docalc.verify(GRAPH, "\\[P(Y) = P(Y, L=0)\\]\nand the other case is\n\\[+ P(Y, L=1)\\]")
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "- If $P(L | X) = P(L)$, then association is causation",
+        "If P(L | X) = P(L), then P(Y | do(X)) = P(Y | X).",
+        "If we assume that\n\\[P(L | X) = P(L)\\]\nthen\n\\[P(Y | do(X)) = P(Y | X).\\]",
+    ],
+)
+def test_an_equation_that_is_only_supposed_is_listed_and_not_judged(sentence):
+    result = docalc.verify(GRAPH, f"{sentence}\n\nIn general, {ADJUSTED}.")
+    assert (result.verdict, len(result.lines)) == ("proved", 1)
+    assert result.marking.skipped
+    with pytest.raises(docalc.InputError, match="under an 'If'"):
+        docalc.verify(GRAPH, sentence)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Check if P(Y | do(X)) = P(Y | X).",
+        "If X is a drug, then P(Y | do(X)) = P(Y | X).",
+        "If P(L | X) = P(L), all is well. P(Y | do(X)) = P(Y | X)",
+    ],
+)
+def test_other_claims_near_an_if_are_judged(text):
+    assert docalc.verify(GRAPH, text).verdict == "refuted"
+
+
+def test_mermaid_and_values_with_spaces_get_their_mends():
+    with pytest.raises(docalc.InputError, match="Mermaid"):
+        docalc.read_graph("graph TD\n  X --> Y")
+    with pytest.raises(docalc.InputError, match="in quotes"):
+        read_formula("P(Y | do(X=1st class))", GRAPH)

@@ -170,9 +170,10 @@ class _ChainReader:
             for token in tokens:
                 self.page.skip(token.at)
             return False
-        if statement.is_denied:
+        if statement.is_denied or statement.is_supposed:
+            how = "denied" if statement.is_denied else "under an 'If'"
             for token in tokens:
-                self.page.skip(token.at, "this equation is denied, so it is no claim.")
+                self.page.skip(token.at, f"this equation is {how}, so it is no claim.")
             return False
         for sign in unchecked:
             if sign.kind != "≠":

@@ -104,6 +104,14 @@ class Spot:
         is_labelled = not self.follows_words or self.before.kind == ":"
         return is_labelled and not (self.follows_formula or self.precedes_words)
 
+    @property
+    def is_fragment(self) -> bool:
+        """Is it mathematics that cannot stand by itself? In text, * and - may be Markdown's."""
+        is_claim = self.stretch.relations and self.first.kind not in ("+", "*", "/")
+        is_text = self.row.display is None and "$" not in self.first.gap
+        is_markdown = is_text and self.first.text in ("*", "-")
+        return self.stretch.has_quantity and self.is_alone and not (is_claim or is_markdown)
+
     def name(self) -> str:
         """The words of `Total effect = ...`, if they are a name and no reason or sentence."""
         layout, start = self.layout, self.stretch.start

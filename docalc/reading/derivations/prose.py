@@ -49,6 +49,8 @@ DENIES_NEXT = re.compile(
          )(?:,?\s+(?:that|in\ general|here))*,?{_SPACE}\Z""",
     re.IGNORECASE | re.VERBOSE,
 )
+SUPPOSES = re.compile(rf"\bIf(?: we (?:assume|suppose|have)(?: that)?)?,?{_SPACE}\Z")
+ENDS_SUPPOSING = re.compile(r"(?<!\b[a-z])[.!?][$*\s]|\n\s*(?:[A-Z#]|[-*] )")
 DENIES_LAST = re.compile(
     rf"[\s$,({{]*(?:\\text\{{)?\s*(?:which |this )?"
     rf"(?:(?:\w{{1,5}} ?)?{_NOT} (?:\w+ )?(?:hold|true|follow|valid|correct|case)"

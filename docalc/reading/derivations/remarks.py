@@ -36,6 +36,7 @@ class Statement:
     fault: ReadingFault | None = None
     has_quantity: bool = False
     is_denied: bool = False
+    is_supposed: bool = False  # Its sentence begins "If a = b", which the graph need not grant.
     is_stray: bool = False  # It stands where a step would, so it must be joined to something.
     has_reasons_above: bool = False
     reasons: dict[int, list[Span]] = field(default_factory=dict)
@@ -69,10 +70,13 @@ class Remarks:
     def text_of(self, span: Span) -> str:
         return self.text[span.start : span.end]
 
-    def are_reasons(self, earlier: Statement) -> bool:
-        """Has no sentence and no blank line come since the row of that statement?"""
+    def are_reasons(self, earlier: Statement, or_blank: bool = False) -> bool:
+        """Have only reasons, or else blank lines too, come since the row of that statement?"""
         rows = (words for words in self.waiting if words.row is not earlier.last_row)
-        return all(self._is_reason(words, earlier.last_row) for words in rows)
+        return all(
+            (or_blank and not words.row.tokens) or self._is_reason(words, earlier.last_row)
+            for words in rows
+        )
 
     def share(
         self, earlier: Statement | None, later: Statement | None, step: int, row: TextRow | None
@@ -95,10 +99,20 @@ class Remarks:
             lead = self._last_sentence(waiting)
             if later is not earlier:
                 later.lead = lead
-                later.is_denied = bool(prose.DENIES_NEXT.search(self.text_of(lead)[-200:]))
+                words = self.text_of(lead)[-200:]
+                later.is_denied = bool(prose.DENIES_NEXT.search(words))
+                is_hypothesis = bool(later.relations and prose.SUPPOSES.search(words))
+                later.is_supposed = is_hypothesis or self._rests_on(earlier, later)
             elif announces(self.text_of(lead)):
                 later.explain(lead, step)
         self.loose += waiting
+
+    def _rests_on(self, earlier: Statement | None, later: Statement) -> bool:
+        """Is `later` in the same sentence as a supposed equation before it?"""
+        if earlier is None or not earlier.is_supposed:
+            return False
+        between = self.text[earlier.tokens[-1].at : later.tokens[0].at]
+        return not prose.ENDS_SUPPOSING.search(between)
 
     def _after(self, earlier: Statement, words: Words, is_shared: bool) -> list[Words]:
         """A step's own words end with its sentence, or with its clause if a claim follows."""

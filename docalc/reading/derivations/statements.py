@@ -85,11 +85,11 @@ class Gatherer:
             if layout.opens_quantity(at) or (token.kind == "note" and _FORMULA.search(token.text)):
                 self.page.skip(token.at)
 
-    def _is_next(self, place: Spot) -> bool:
-        """Have only labels and reasons come since the latest formula?"""
+    def _is_next(self, place: Spot, or_blank: bool = False) -> bool:
+        """Have only labels and reasons, or else blank lines too, come since the latest formula?"""
         if self.current is None or place.follows_words:
             return False
-        return place.follows_formula or self.remarks.are_reasons(self.current)
+        return place.follows_formula or self.remarks.are_reasons(self.current, or_blank)
 
     def _dangles(self) -> bool:
         return self.current is not None and self.current.tokens[-1].kind in JOINING
@@ -114,8 +114,9 @@ class Gatherer:
             return False
         if "$" in second.gap or first.text == "•":
             return True
-        if self.current and self.remarks.are_reasons(self.current):
-            is_bare = layout.count == 2 or not (stretch.relations or layout.is_prose(stretch.end))
+        is_bare = layout.count == 2 or not (stretch.relations or layout.is_prose(stretch.end))
+        is_summand = is_bare and first.text == "+"
+        if self.current and self.remarks.are_reasons(self.current, or_blank=is_summand):
             is_listed = self.current.row.tokens[0].text in _BULLETS
             if is_bare or (stretch.end > 1 and self._is_deeper(row) and not is_listed):
                 return False
@@ -137,9 +138,9 @@ class Gatherer:
         if place.is_stopped:
             return False
         if self._dangles():
-            return place.follows_formula or self._is_next(place)
+            return place.follows_formula or self._is_next(place, or_blank=place.is_fragment)
         if kind in OPERATORS:
-            return self._is_next(place)
+            return self._is_next(place, or_blank=place.is_fragment)
         is_factor = stretch.has_quantity or (
             stretch.end == place.layout.count and "⊥" not in place.kinds and place.first.text != "G"
         )
@@ -206,7 +207,8 @@ class Gatherer:
         is_under_step = self._was_step() and earlier and earlier.last_row.display == row.display
         self.remarks.share(earlier, statement, 1, row)
         is_promised = prose.CALCULATES.search(self.remarks.text_of(statement.lead)[-80:])
-        statement.is_stray = bool(is_under_step or (self.has_chain and is_promised))
+        is_rest = is_promised or (place.is_fragment and place.first.kind in ("+", "*", "/"))
+        statement.is_stray = bool(is_under_step or (self.has_chain and is_rest))
         statement.fault = place.fault_before()
         return statement
 

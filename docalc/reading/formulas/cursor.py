@@ -89,4 +89,6 @@ class Cursor:
         if kind[0] == "\\" and kind[1:].isalpha():
             return self.error(f"the command {text} is not known. Write it out, or define it.")
         found = "the end of the formula" if kind == "end" else shown(text)
-        return self.error(f"expected {wanted}, but found {found}.")
+        follows_value = kind == "word" and self.tokens[self.at - 2].kind == "="
+        mend = ' Put a value with spaces in quotes, as in X="very high".' if follows_value else ""
+        return self.error(f"expected {wanted}, but found {found}.{mend}")

@@ -15,6 +15,7 @@ _START = re.compile(
       | (?P<tetrad>Graph[ ]Nodes:)
       | (?P<graphml><[?!A-Za-z])
       | (?P<gml>(?:(?:Creator|Version)\s.*+\s*+)*+graph\s*+\[\s*+(?:\#|\w++\s*+[^],=]))
+      | (?P<mermaid>(?:```mermaid\s++)?(?:graph|flowchart)[ ]++(?:T[BD]|BT|LR|RL)\b(?!\s*+\{))
       | (?P<json>\{\s*+"[^"]*+"\s*+:)
       | (?P<query>[PpE][([][^]|)]*+\|)
       | (?P<pairs>\[|\()
@@ -32,6 +33,11 @@ def read_any_format(source: Source) -> Diagram:
         return read_dagitty(source)
     if form == "query":
         raise InputError(f"{source.place}: this looks like a query. Give the graph first.")
+    if form == "mermaid":
+        raise InputError(
+            f"{source.place}: this is Mermaid, which is not read. Give the edges alone, "
+            "as in X -> Y; X <-> Y."
+        )
     if form == "path":
         raise InputError(
             f"{source.place}: {shown(source.text.strip())} looks like a file's name, not a graph. "
