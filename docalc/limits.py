@@ -4,6 +4,7 @@ FILE_BYTES = 64 * 2**20
 LOG_BYTES = 2**30  # A proof log spells out every step, so it can be far larger than its graph.
 NODES = 20_000
 EDGES = 1_000_000
+VALUES = 10_000  # That one node declares.
 NESTING = 100  # Brackets and sums inside one another; Python's stack must hold several times this.
 PROOF_STEPS = 200_000
 ESTIMAND_SYMBOLS = 1_000_000  # The variables written in all the terms of one estimand.

@@ -49,3 +49,16 @@ def test_too_many_arrows_are_refused_before_they_are_parsed(monkeypatch):
     assert docalc.read_graph("A -> B <-> C").observed
     with pytest.raises(docalc.InputError, match="more than 2 edges"):
         docalc.read_graph("A -> B -> C -> ?")
+
+
+def test_too_many_declared_values_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "VALUES", 2)
+    assert docalc.read_graph("X [binary]").values == {"X": ("0", "1")}
+    with pytest.raises(docalc.InputError, match="'X': more than 2 declared values"):
+        docalc.read_graph('X [values="a,b,c"]')
+
+
+def test_worlds_nested_too_deep_are_refused():
+    query = "P(" + "Y[X[" * limits.NESTING + "Y=1" + "]]" * limits.NESTING + ")"
+    with pytest.raises(docalc.InputError, match="nested more than"):
+        docalc.derive("X -> Y", query)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from docalc import limits
 from docalc.errors import InputError
 from docalc.language.declarations import Declarations
 from docalc.language.diagram import Diagram
@@ -18,7 +19,7 @@ from docalc.reading.graphs.attributes import (
     node_marks,
     position,
 )
-from docalc.reading.source import shown
+from docalc.reading.source import shown, too_large
 from docalc_rules.graph import Edge
 
 
@@ -91,6 +92,9 @@ class Draft(Declarations):
             if self._dashed:
                 self._refuse_doubled_edges()
             self._refuse_near_names()
+            for name, values in self.values.items():
+                if len(values) > limits.VALUES:
+                    raise too_large(shown(name), limits.VALUES, "declared values")
             return self.diagram()
         except InputError as error:  # `placed` would take a tenth of the time on a small graph.
             raise InputError(f"{place}: {error}") from None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -260,13 +260,10 @@ def exact_counts(tables: OpenTables) -> tuple[dict[Term, CountedTerm], dict[str,
         fixed = {s.name: dataset.code(s, sample.place) for s in term.symbols if s.value}
         free = tuple(sorted(names(term.symbols).difference(fixed)))
         usage = dataset.usage(source, fixed | dict.fromkeys(free), {})
-        codes = np.array([sample.codes[name][usage.rows] for name in free], int)
-        distinct, inverse = np.unique(codes.T, axis=0, return_inverse=True)
-        totals = np.full(len(distinct), Fraction(0))
-        np.add.at(totals, inverse.ravel(), sample.counts[usage.rows])
+        columns = [sample.codes[name][usage.rows] for name in free]
         cells = {
-            tuple(labels[name][code] for name, code in zip(free, row, strict=True)): total
-            for row, total in zip(distinct, totals, strict=True)
+            tuple(labels[name][code] for name, code in zip(free, codes, strict=True)): total
+            for codes, total in _totals(columns, sample.counts[usage.rows], sample.kind)
             if total
         }
         note = f"{sample.place}: {sample.counted}."
@@ -274,3 +271,18 @@ def exact_counts(tables: OpenTables) -> tuple[dict[Term, CountedTerm], dict[str,
             note += f" Rows left out for missing cells: {usage.dropped.sum():,}."
         counted[term] = CountedTerm(free, cells, sample.kind, note)
     return counted, labels
+
+
+def _totals(
+    columns: Sequence[Array], counts: Array, kind: Kind
+) -> Iterator[tuple[list[int], Fraction]]:
+    """Each combination of codes that occurs, in order, with the sum of its rows' counts."""
+    cell = np.zeros(len(counts), np.int64)
+    for codes in columns:  # Far quicker than sorting whole rows.
+        cell = np.unique(cell * (int(codes.max(initial=0)) + 2) + codes, return_inverse=True)[1]
+    _, first_rows, totals = np.unique(cell, return_index=True, return_counts=True)
+    if kind != "records":
+        totals = np.full(len(first_rows), Fraction(0))
+        np.add.at(totals, cell, counts)
+    for row, total in zip(first_rows, totals.tolist(), strict=True):
+        yield [codes[row] for codes in columns], Fraction(total)
