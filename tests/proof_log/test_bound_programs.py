@@ -369,3 +369,12 @@ def test_when_every_solution_is_a_model_of_the_graph(graph, kept, unknown, data,
 def test_what_a_data_term_tells_of_the_unknown_nodes(graph, source, factors):
     whole = docalc.read_graph(graph).graph
     assert [str(term) for term in factors_of(whole, read(source), whole.mask("XY"))] == factors
+
+
+@pytest.mark.parametrize("term", ["P(Y[X[Z=0]]=1)", "P(Y[X=1]=1, Y[X=1]=0)", "P(X[X=1]=1)"])
+def test_only_an_ordinary_term_is_taken_from_the_data(term):
+    effects = learnt("Z -> X -> Y", "ZXY", "P(Y | do(X))", ["P(Z, X, Y)"])
+    scope = Scope(("Z", "X", "Y"), ("X", "Y"))
+    program = build(effects.premises, read(f"P(Z=1) {term}"), effects, scope)
+    factors = {str(factor) for weight, _ in program.objective.above for factor, _ in weight}
+    assert factors <= {"P(Z=1)"}
