@@ -25,8 +25,9 @@ from docalc_rules.expressions import (
 from docalc_rules.premises import Premises
 from docalc_rules.rewriting import Renaming, free, renamed_atom, same
 from docalc_rules.symbols import Symbol, fresh
-from docalc_search.algebra import apart, cancelled, renamed, summed
-from docalc_search.equations.trails import Trail
+from docalc_search.algebra import apart, cancelled
+from docalc_search.equations.indicators import sifted
+from docalc_search.equations.trails import Summands, Trail
 from docalc_search.worlds.steps import AnyTerm
 
 
@@ -79,11 +80,8 @@ def _sifting(expression: Expression) -> tuple[Expression, Expression] | None:
     """The first sum over a symbol that an indicator fixes, and what it comes to."""
     if isinstance(expression, Sum):
         for factor in parts(expression.body).factors:
-            if isinstance(factor, Indicator) and factor.one != factor.other:
-                for gone, kept in (factor, reversed(factor)):
-                    if gone in expression.bound:
-                        rest = renamed(apart(expression.body, factor)[0], {gone: kept})
-                        return expression, summed(expression.bound - {gone}, rest)
+            if (at_value := sifted(expression, factor)) is not None:
+                return expression, at_value
     return next(filter(None, map(_sifting, children(expression))), None)
 
 
@@ -104,15 +102,15 @@ def _simplified(expression: Expression) -> Expression:
     return found
 
 
-def _summands(expression: Expression, sign: int = 1) -> list[tuple[int, Expression]]:
+def _summands(expression: Expression, sign: int = 1) -> Summands:
     if isinstance(expression, Addition):
         return [found for s, part in expression.summands for found in _summands(part, s * sign)]
     return [] if expression == ZERO else [(sign, expression)]
 
 
-def _gathered(summands: list[tuple[int, Expression]]) -> Expression:
+def _gathered(summands: Summands) -> Expression:
     """Cancel equal summands. Put sums over the same symbols under one, with shared factors once."""
-    kept: list[tuple[int, Expression]] = []
+    kept: Summands = []
     for sign, part in summands:
         opposite = next((e for e in kept if e[0] == -sign and same(e[1], part)), None)
         if opposite:

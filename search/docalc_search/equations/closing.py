@@ -6,14 +6,12 @@ from collections.abc import Iterator
 
 from docalc_rules.expressions import ONE, Addition, Expression, Sum, Term, Value, addition
 from docalc_rules.premises import NO_PREMISES, Premises
-from docalc_rules.rewriting import free, same
+from docalc_rules.rewriting import free
 from docalc_rules.symbols import MEAN, Symbol, fresh
 from docalc_rules.values import mean
 from docalc_search.algebra import apart, renamed
 from docalc_search.equations.steps import follows
-from docalc_search.equations.trails import Trail
-
-Summands = list[tuple[int, Expression]]
+from docalc_search.equations.trails import Summands, Trail, unshared_summands
 
 
 def closed(premises: Premises, expression: Expression) -> Trail | None:
@@ -22,11 +20,11 @@ def closed(premises: Premises, expression: Expression) -> Trail | None:
         return None
     summands = list(expression.summands)
     for rule, sign, spelled, short in _groups(premises, summands):
-        rest = _without(summands, [(sign * s, part) for s, part in spelled])
-        if rest is not None and follows(premises, rule, short, group := addition(spelled)):
+        lacking, rest = unshared_summands([(sign * s, part) for s, part in spelled], summands)
+        if not lacking and follows(premises, rule, short, group := addition(spelled)):
             trail = Trail(expression).regroup(addition([(sign, group), *rest]))
             trail.replace(rule, group, short)
-            return trail.follow(closed(premises, trail.end) or Trail(ONE))
+            return trail.follow(closed(premises, trail.end))
     return None
 
 
@@ -48,7 +46,7 @@ def closed_mean(total: Expression) -> Trail | None:
 def _groups(
     premises: Premises, summands: Summands
 ) -> Iterator[tuple[str, int, Summands, Expression]]:
-    """What each summand may be part of: the rule, a sign, all the summands, and their total."""
+    """The groups that a summand could belong to: a rule, a sign, the group and its total."""
     for sign, part in summands:
         symbols = free(part)
         for constant in sorted(s for s in symbols if s.is_constant and s.name in premises.values):
@@ -66,7 +64,7 @@ def _groups(
 def _complements(
     term: Term, constant: Symbol, values: list[Symbol]
 ) -> Iterator[tuple[Summands, Term]]:
-    """Each way in which `term` is one of those that are taken from a whole, and what is left."""
+    """Each difference such as P(y) - P(y, z=1) that subtracts `term`, with the term it equals."""
     for event in sorted(event for event in term.outcome if event.stated == constant):
         rest = term.outcome - {event}
         whole = term._replace(outcome=rest) if rest else ONE
@@ -74,13 +72,3 @@ def _complements(
         for left in values:
             if left != constant:
                 yield [(1, whole), *((-1, at[v]) for v in values if v != left)], at[left]
-
-
-def _without(summands: Summands, gone: Summands) -> Summands | None:
-    rest = list(summands)
-    for sign, part in gone:
-        alike = [entry for entry in rest if entry[0] == sign and same(entry[1], part)]
-        if not alike:
-            return None
-        rest.remove(alike[0])
-    return rest

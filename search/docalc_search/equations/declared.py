@@ -24,9 +24,9 @@ from docalc_rules.expressions import (
 )
 from docalc_rules.rewriting import free, mentioned
 from docalc_rules.symbols import Symbol, fresh, names
-from docalc_search.algebra import raised, renamed, signed, summed
+from docalc_search.algebra import renamed, signed, summed
 from docalc_search.equations.indicators import at_one_value
-from docalc_search.equations.links import well_formed
+from docalc_search.equations.links import is_probability, well_formed
 from docalc_search.equations.matching import joined_by
 from docalc_search.equations.polynomials import Polynomials
 from docalc_search.equations.trails import Trail
@@ -58,6 +58,7 @@ class Declared:
         return joined_by(ours, self._split(ours.end, theirs.end), theirs)
 
     def _is_open(self, symbol: Symbol) -> bool:
+        """Is it a variable, not a constant, of a node whose values are declared?"""
         return symbol.name in self.values and not symbol.value
 
     def _case_by_case(self, left: Expression, right: Expression, x: Symbol) -> Trail | None:
@@ -83,10 +84,12 @@ class Declared:
         return trail.in_atoms(self._one_world)
 
     def _opened(self, atom: Expression) -> Trail | None:
-        declared = isinstance(atom, Term) and atom.mean and atom.mean.name in self.values
-        return mean_as_sum(atom, free(atom)) if isinstance(atom, Term) and declared else None
+        if isinstance(atom, Term) and atom.mean and atom.mean.name in self.values:
+            return mean_as_sum(atom, free(atom))
+        return None
 
     def _cases(self, total: Expression) -> Trail | None:
+        """A sum over declared variables as the addition of its cases."""
         if not isinstance(total, Sum) or not any(map(self._is_open, total.bound)):
             return None
         z = min(filter(self._is_open, total.bound))
@@ -101,9 +104,7 @@ class Declared:
         """A term across worlds may be an effect at some values of its symbols."""
         if not isinstance(atom, Term) or well_formed(atom):
             return None
-        return to_effects(self.premises, self.products.graph, atom, free(atom)).in_parts(
-            self._cases
-        )
+        return to_effects(self.premises, self.products.graph, atom).in_parts(self._cases)
 
     def _split(self, left: Expression, right: Expression) -> Trail | None:
         """Split the latest conditionals first, as their divisors may cancel earlier ones."""
@@ -128,20 +129,18 @@ class Declared:
         return trail
 
     def _pieces(self, atom: Expression) -> Trail | None:
-        if not isinstance(atom, Term):
-            return None
-        normal = product(raised(*entry) for entry in self.products.normal(atom).items())
-        return self.products.equate(atom, normal)
+        return self.products.normalised(atom) if isinstance(atom, Term) else None
 
     def _common_divisor(self, left: Expression, right: Expression) -> Expression:
         """The least product of probabilities that leaves none of them as a divisor."""
         powers: Counter[Expression] = Counter()
         for summand in self.polynomials.summands(left) + self.polynomials.summands(right):
             below = (factor for factor, power in signed(summand.monomial) if power < 0)
-            powers |= Counter(d for d in below if isinstance(d, Term) and _is_positive(d))
+            powers |= Counter(d for d in below if isinstance(d, Term) and is_probability(d))
         return product(powers.elements())
 
     def _multiplied(self, left: Expression, right: Expression, by: Expression) -> Trail | None:
+        """Prove the equation with both sides multiplied by a product of probabilities."""
         found = self._split(product([left, by]), product([right, by]))
         if found is None:
             return None
@@ -150,11 +149,7 @@ class Declared:
 
     def _summed(self, piece: Term) -> Trail | None:
         """The piece as a sum over the last declared node above it that it leaves out."""
-        graph = self.products.graph
-        if not well_formed(piece):
-            return None
-        seen, acted = graph.mask(names(piece.outcome | piece.given)), graph.mask(names(piece.do))
-        above = graph.named(graph.ancestors(seen, ~acted) & ~seen)
+        above = self.products.hidden_ancestors(piece)
         if not (hidden := [name for name in above if name in self.values]):
             return None
         z = frozenset([Symbol(hidden[-1])])
@@ -162,6 +157,7 @@ class Declared:
         return Trail(piece).rewrite("marginalisation", total).in_parts(self._cases)
 
     def _without_first_value(self, piece: Term) -> Trail | None:
+        """The chance of a variable's first value as 1 less those of the others."""
         event, *more = piece.outcome
         if more or event not in self.values.get(event.name, [])[:1]:
             return None
@@ -169,10 +165,6 @@ class Declared:
         self.products.spend(len(others))
         taken = [(-1, piece._replace(outcome=frozenset([other]))) for other in others]
         return Trail(piece).rewrite("complement", addition([(1, ONE), *taken]))
-
-
-def _is_positive(term: Term) -> bool:
-    return well_formed(term) and term.mean is None
 
 
 def _numerators(expression: Expression) -> list[Term]:

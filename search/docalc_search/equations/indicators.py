@@ -24,18 +24,24 @@ def without_indicators(expression: Expression) -> Trail | None:
     trail = Trail(expression)
     total = absorb(trail, expression)
     for factor in parts(total.body).factors:
-        if isinstance(factor, Indicator):
-            for gone, kept in (factor, factor[::-1]):
-                if gone in total.bound and gone != kept:
-                    body = renamed(apart(total.body, factor)[0], {gone: kept})
-                    trail.rewrite("indicator", summed(total.bound - {gone}, body))
-                    return trail.follow(without_indicators(trail.end) or Trail(ONE))
-        elif isinstance(factor, Policy) and factor.target in total.bound:
+        if (at_value := sifted(total, factor)) is not None:
+            return trail.rewrite("indicator", at_value).follow(without_indicators(at_value))
+        if isinstance(factor, Policy) and factor.target in total.bound:
             elsewhere = free(apart(total.body, factor)[0]).union(factor.inputs)
             if factor.target not in elsewhere:
                 certain = Trail(Sum(frozenset([factor.target]), factor)).rewrite("policy", ONE)
                 isolate(trail, total, certain)
-                return trail.follow(without_indicators(trail.end) or Trail(ONE))
+                return trail.follow(without_indicators(trail.end))
+    return None
+
+
+def sifted(total: Sum, factor: Expression) -> Expression | None:
+    """The sum without a symbol that `factor` fixes, if that is an indicator in its body."""
+    if isinstance(factor, Indicator) and factor.one != factor.other:
+        for gone, kept in (factor, reversed(factor)):
+            if gone in total.bound:
+                rest, _ = apart(total.body, factor)
+                return summed(total.bound - {gone}, renamed(rest, {gone: kept}))
     return None
 
 
@@ -56,5 +62,5 @@ def at_one_value(monomial: Expression) -> Trail | None:
             if gone != kept and gone in free(rest):
                 equal = product([factor, renamed(rest, {gone: kept})])
                 trail = Trail(monomial).rewrite("indicator", equal)
-                return trail.follow(at_one_value(equal) or Trail(ONE))
+                return trail.follow(at_one_value(equal))
     return None

@@ -8,11 +8,11 @@ from itertools import combinations, permutations
 
 from docalc_rules.docalculus import switched_off
 from docalc_rules.expressions import Term
-from docalc_rules.graph import Graph, Nodes
+from docalc_rules.graph import Graph, Nodes, has
 from docalc_rules.premises import Premises
 from docalc_rules.separation import walk
 from docalc_rules.surgery import without_edges
-from docalc_rules.symbols import MEAN, NONE, Symbols, nodes_of, valued
+from docalc_rules.symbols import MEAN, NONE, Symbols, names, nodes_of, valued
 from docalc_search.equations.budget import Budget
 from docalc_search.equations.trails import Trail
 from docalc_search.terms.moves import ABSENT, ACTED, OBSERVED
@@ -21,7 +21,7 @@ Roles = tuple[int, ...]
 
 
 class Terms:
-    """The terms of one graph. A term across worlds is left as it is, and equals only itself."""
+    """Decides which terms are equal in one graph, and remembers the steps between them."""
 
     def __init__(self, premises: Premises, budget: Budget) -> None:
         self.premises, self.graph, self.spend = premises, premises.graph, budget.spend
@@ -40,7 +40,7 @@ class Terms:
         return found
 
     def equal(self, term: Term, other: Term) -> bool:
-        """`other` may be ill formed, and is then equal to nothing."""
+        """Do the rules make the two equal? A term that they cannot act on equals only itself."""
         return term == other or (
             term.outcome == other.outcome and self.reduced(term) == self.reduced(other)
         )
@@ -58,7 +58,14 @@ class Terms:
             self._links[term, other] = trail
         return trail
 
+    def hidden_ancestors(self, term: Term) -> list[str]:
+        """The nodes that the term leaves out though they affect its events, in causal order."""
+        graph = self.graph
+        seen, acted = graph.mask(names(term.outcome | term.given)), graph.mask(names(term.do))
+        return graph.named(graph.ancestors(seen, ~acted) & ~seen) if well_formed(term) else []
+
     def _stops(self, term: Term, other: Term) -> list[Term]:
+        """The terms on the way to `other`, each at most one rule from the last."""
         if not self.premises.absent or self._equal_anywhere(term, other):
             return self._route(term, other)
         near, far = self._out_of_context(term), self._out_of_context(other)
@@ -83,7 +90,10 @@ class Terms:
         return [core._replace(do=acted), core._replace(do=kept)]
 
     def _route(self, term: Term, other: Term) -> list[Term]:
-        """Breadth first, moving together the symbols whose roles change alike."""
+        """The stops without contexts: a way of up to three steps, or else one by the reduced term.
+
+        The search moves together the symbols that have one role in `term` and one in `other`.
+        """
         if term == other or rule_between(term, other):
             return [other]
         ours, theirs = _by_role(term, other), _by_role(other, term)
@@ -130,10 +140,10 @@ def _reduced_in(graph: Graph, term: Term) -> Term:
 
 
 def _among(graph: Graph, symbols: Symbols, nodes: Nodes) -> Symbols:
-    """Those of `symbols` that are of `nodes`, each of which has one."""
+    """The symbols of `nodes`. Each of those nodes has exactly one among `symbols`."""
     if nodes.bit_count() in (0, len(symbols)):
         return symbols if nodes else NONE
-    return frozenset([symbol for symbol in symbols if nodes >> graph.index[symbol.name] & 1])
+    return frozenset([symbol for symbol in symbols if has(nodes, graph.index[symbol.name])])
 
 
 def _by_role(term: Term, other: Term) -> dict[int, Symbols]:
@@ -141,6 +151,7 @@ def _by_role(term: Term, other: Term) -> dict[int, Symbols]:
 
 
 def _neighbours(roles: Roles) -> Iterator[Roles]:
+    """The groups' roles after one rule has moved some of them, the largest moves first."""
     for old, new in permutations((OBSERVED, ACTED, ABSENT), 2):
         places = [place for place, role in enumerate(roles) if role == old]
         for count in range(len(places), 0, -1):

@@ -55,7 +55,7 @@ class Matcher:
         self._tried: dict[tuple[Expression, Expression], Trail | None] = {}
 
     def between(self, left: Expression, right: Expression) -> Trail | None:
-        """The trail is shared: do not add to it."""
+        """Steps from `left` to `right`, if any are found. The trail is shared: do not add to it."""
         if (left, right) not in self._tried:
             self._tried[left, right] = self._search(left, right)
         return self._tried[left, right]
@@ -70,7 +70,7 @@ class Matcher:
                 return link
         elif isinstance(left, Sum) and isinstance(right, Sum) and left.bound == right.bound:
             if body := self.between(left.body, right.body):
-                return Trail(left).under(left, body)
+                return Trail(left).in_body(body)
         elif isinstance(left, Addition) and isinstance(right, Addition):
             return self._by_summands(left, right)
         else:
@@ -130,6 +130,7 @@ class Matcher:
         return trail.follow(rest) if rest else None
 
     def _counterpart(self, factor: Expression, other: Expression) -> Trail | None:
+        """Steps between two factors, which are tried only if they are of like shape."""
         self.products.spend()
         if self.known.give(factor, other):
             return Trail(factor).rewrite("substitute", other)
@@ -140,6 +141,7 @@ class Matcher:
         return self.between(factor, other) if sums or additions else None
 
     def _meet(self, left: Expression, right: Expression) -> Trail | None:
+        """Fold both sides, and join what they come to."""
         products, folder = self.products, self.folder
         ours = folder.fold(left, right if isinstance(right, Term) else None)
         goal = ours.end if isinstance(ours.end, Term) else None
@@ -167,8 +169,8 @@ class Matcher:
 
 
 def joined_by(ours: Trail, bridge: Trail | None, theirs: Trail) -> Trail | None:
-    """From the start of one trail to the start of the other, if there is a bridge at their ends."""
-    return bridge and Trail(ours.start).follow(ours).follow(bridge).follow(theirs.reversed())
+    """From the start of `ours` to that of `theirs`, by a bridge between their ends, if any."""
+    return bridge and ours.copy().follow(bridge).follow(theirs.reversed())
 
 
 def _sums(expression: Expression) -> int:

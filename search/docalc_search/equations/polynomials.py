@@ -38,6 +38,8 @@ class Summand(NamedTuple):
 
 
 class Polynomials:
+    """Compares expressions as sums of monomials. The `matcher` says which of those are equal."""
+
     def __init__(self, matcher: Matcher) -> None:
         self.matcher, self.premises, self.spend = matcher, matcher.premises, matcher.products.spend
 
@@ -120,7 +122,7 @@ class Polynomials:
 
     def _respelled(self, summand: Summand, spelling: dict[Hashable, Trail]) -> Trail:
         trail = Trail(summand.written()[1])
-        return trail.swap(spelling.get(unordered(summand.monomial), Trail(ONE)))
+        return trail.swap(spelling.get(unordered(summand.monomial)))
 
     def _with_divisors_of(self, left: Expression, right: Expression) -> Trail:
         """Write each difference that divides `left` as a multiple of one that divides `right`.
@@ -156,8 +158,7 @@ class Polynomials:
         first = self.summands(divisor)[0]
         for summand in self.summands(other):
             ratio = self.matcher.products.cancel(product([first.monomial], [summand.monomial])).end
-            factors = [factor for factor, _ in signed(ratio)]
-            if all(isinstance(factor, Term) and not factor.mean for factor in factors):
+            if all(isinstance(factor, Term) and not factor.mean for factor, _ in signed(ratio)):
                 yield product([written([Summand(first.scale / summand.scale, ratio)]), other])
 
 
@@ -166,6 +167,7 @@ def written(summands: Iterable[Summand]) -> Expression:
 
 
 def _amount(atom: Expression) -> Fraction | None:
+    """The number that the atom is in every model, if it is one."""
     match atom:
         case Number(amount):
             return Fraction(amount)

@@ -8,7 +8,6 @@ others: the pieces with their powers are a normal form.
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 
 from docalc_rules.algebra import algebra
@@ -27,7 +26,8 @@ class Products(Terms):
     def pieces(self, term: Term) -> list[tuple[Term, int]]:
         """P(y, w) / P(w) as one-variable conditionals in causal order, with their powers.
 
-        A term across worlds stays whole. So does a mean that is not last, as none is a condition.
+        A term across worlds stays whole. So does a mean whose variable is not the last, as the
+        later pieces would have it as a condition.
         """
         if not well_formed(term):
             return [(term, 1)]
@@ -54,10 +54,16 @@ class Products(Terms):
             for piece, power in self.pieces(self.reduced(term))
         )
 
+    def normalised(self, expression: Expression) -> Trail:
+        """Steps that put the terms among the factors in normal form, if such are found."""
+        pieces = (raised(*entry) for entry in self.normal(expression).items())
+        others = (raised(f, sign) for f, sign in signed(expression) if not isinstance(f, Term))
+        return self.equate(expression, product([*pieces, *others])) or Trail(expression)
+
     def equate(self, left: Expression, right: Expression) -> Trail | None:
         """Make equal terms alike, then equal pieces; what is left is algebra."""
         ours, theirs = Trail(left), Trail(right)
-        for stage in (self._match_terms, self._reduce_unordered, self._match_pieces):
+        for stage in (self._match_terms, self._reduce_terms, self._match_pieces):
             if algebra(ours.end, theirs.end, self.premises):
                 break
             stage(ours, theirs)
@@ -71,8 +77,8 @@ class Products(Terms):
             for term, sign in _terms(trail.end):
                 trail.swap(self.link(term, spelling.get(term, term)), sign)
 
-    def _reduce_unordered(self, ours: Trail, theirs: Trail) -> None:
-        """Two steps on a term that observes later variables save two on each of its pieces."""
+    def _reduce_terms(self, ours: Trail, theirs: Trail) -> None:
+        """Reduce a term before it is split, where that leaves far fewer pieces to rewrite."""
         for trail, rest in zip((ours, theirs), apart(ours.end, theirs.end), strict=True):
             for term, sign in _terms(rest):
                 if len(self.pieces(core := self.reduced(term))) + 2 < len(self.pieces(term)):
@@ -103,29 +109,31 @@ class Products(Terms):
         return {term: other for term, other in chosen.items() if term != other}
 
     def align(self, factors: Sequence[Term], goal: Term | None) -> tuple[Trail, Term] | None:
-        """Rewrite whole terms to P(a | C) P(b | a, C) ..., and give their joint as well."""
+        """Rewrite the terms to P(a | C) P(b | a, C) ... in few steps, and give their joint too.
+
+        `goal` is the term that the caller is heading for, whose C is preferred.
+        """
         outcome = NONE.union(*(term.outcome for term in factors))
         ordered = self._in_order(factors, outcome)
         if ordered is None or len(outcome) < sum(len(term.outcome) for term in factors):
             return None
-        options = []
+        best: tuple[int, list[Trail], Term] | None = None
         for do, given in dict.fromkeys(self._contexts(ordered, outcome, goal)):
-            links, earlier = [], given
-            for term in ordered:
-                if not self.equal(term, target := Term(term.outcome, do, earlier)):
-                    break
-                links.append((term, target))
-                earlier |= term.outcome
-            else:
-                cost = sum(self.link(*ends).length for ends in links)
-                cost += goal is not None and (do, given) != (goal.do, goal.given)
-                options.append((cost, links, Term(outcome, do, given)))
-        if not options:
+            targets = _chained(ordered, do, given)
+            changes = [pair for pair in zip(ordered, targets, strict=True) if pair[0] != pair[1]]
+            off_goal = int(goal is not None and (do, given) != (goal.do, goal.given))
+            may_be_better = best is None or len(changes) + off_goal < best[0]
+            if may_be_better and all(self.equal(*pair) for pair in changes):
+                links = [self.link(*pair) for pair in changes]
+                steps = sum([link.length for link in links]) + off_goal
+                if best is None or steps < best[0]:
+                    best = steps, links, Term(outcome, do, given)
+        if best is None:
             return None
-        _, links, joint = min(options, key=lambda option: option[0])
+        _, links, joint = best
         trail = Trail(product(factors))
-        for ends in links:
-            trail.swap(self.link(*ends))
+        for link in links:
+            trail.swap(link)
         return trail, joint
 
     def _in_order(self, factors: Sequence[Term], outcome: Symbols) -> list[Term] | None:
@@ -155,6 +163,7 @@ class Products(Terms):
     def _contexts(
         self, ordered: list[Term], outcome: Symbols, goal: Term | None
     ) -> Iterator[Conditioning]:
+        """Candidates for the C that all the terms are to share."""
         cores = [self.reduced(term) for term in ordered]
         for some in ([goal] if goal else cores, cores, ordered[:1], ordered[-1:], ordered):
             given = NONE.union(*(term.given for term in some)) - outcome
@@ -171,6 +180,7 @@ class Products(Terms):
         return trail
 
     def _divide(self, factor: Expression, divisor: Expression) -> Trail | None:
+        """Steps from factor / divisor to one term, or to 1."""
         trail = Trail(product([factor], [divisor]))
         if not (isinstance(factor, Term) and isinstance(divisor, Term)):
             alike = type(factor) is type(divisor) and _shape(factor) == _shape(divisor)
@@ -198,7 +208,7 @@ class Products(Terms):
 
 
 def joined(pieces: Iterable[tuple[Term, int]], alone: Container[Term] = ()) -> Expression:
-    """The product of the pieces, with each run that the chain rule joins as one term."""
+    """The product of the pieces, joined by the chain rule but for those that must stay `alone`."""
     runs: list[tuple[Term, int]] = []
     growing = False
     for piece, power in pieces:
@@ -212,14 +222,24 @@ def joined(pieces: Iterable[tuple[Term, int]], alone: Container[Term] = ()) -> E
     return product(raised(term, power) for term, power in runs)
 
 
+def _chained(ordered: Sequence[Term], do: Symbols, given: Symbols) -> list[Term]:
+    """The terms' outcomes as the chain rule has them: each also given those before it."""
+    found = []
+    for term in ordered:
+        found.append(Term(term.outcome, do, given))
+        given |= term.outcome
+    return found
+
+
 def _terms(expression: Expression) -> list[tuple[Term, int]]:
     return [(factor, sign) for factor, sign in signed(expression) if isinstance(factor, Term)]
 
 
 def _net(found: Iterable[tuple[Term, int]]) -> Powers:
-    powers: Counter[Term] = Counter()
+    """Each term with the total of its powers, unless that is 0."""
+    powers: Powers = {}
     for term, power in found:
-        powers[term] += power
+        powers[term] = powers.get(term, 0) + power
     return {term: power for term, power in powers.items() if power}
 
 

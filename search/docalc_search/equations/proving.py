@@ -11,7 +11,7 @@ from docalc_rules.graph import Graph
 from docalc_rules.premises import Premises, StepError
 from docalc_rules.rewriting import same
 from docalc_search.equations.budget import Budget, OutOfBudget
-from docalc_search.equations.links import well_formed
+from docalc_search.equations.links import is_probability
 from docalc_search.equations.matching import Equations, Matcher
 from docalc_search.equations.products import Products
 from docalc_search.equations.steps import single_step
@@ -56,7 +56,7 @@ class Prover:
     def prove(
         self, left: Expression, right: Expression, known: Equations | None = None
     ) -> Found | None:
-        """`known` holds equations that may be substituted."""
+        """Steps from `left` to `right`, if any are found. They may substitute `known` equations."""
         return self.directly(left, right, known) or self.by_restating(left, right)
 
     def directly(
@@ -84,7 +84,7 @@ class Prover:
         return found if found and (plain or self.accepts(found)) else None
 
     def by_restating(self, left: Expression, right: Expression) -> Found | None:
-        """Prove it by putting both sides in simpler words, and multiplying them out."""
+        """Prove it by writing means, policies and worlds as effects, and multiplying out."""
         if not self.premises.values and is_plain(left, right):
             return None
         from docalc_search.equations.restating import attempts
@@ -100,7 +100,7 @@ class Prover:
         return None
 
     def accepts(self, found: Found) -> bool:
-        """Beyond ordinary probabilities a term may be 0, which only the kernel keeps track of."""
+        """Would the kernel take the steps? The search forgets that some terms may be 0."""
         steps = [step for lemma in found.lemmas for step in lemma.steps]
         forms = Forms(self.premises)
         try:
@@ -116,9 +116,7 @@ class Prover:
 def is_plain(*expressions: Expression) -> bool:
     """Are they made of ordinary probabilities alone, by sums, products and ratios?"""
     return all(
-        well_formed(part) and part.mean is None
-        if isinstance(part, Term)
-        else isinstance(part, Sum | Product)
+        is_probability(part) if isinstance(part, Term) else isinstance(part, Sum | Product)
         for expression in expressions
         for part in subexpressions(expression)
     )

@@ -51,7 +51,7 @@ def attempts(matcher: Matcher, left: Expression, right: Expression) -> Iterator[
 
 
 def _continued(sides: Sides, stage: Callable[[Expression], Trail]) -> Sides:
-    ours, theirs = (Trail(side.start).follow(side).follow(stage(side.end)) for side in sides)
+    ours, theirs = (side.copy().follow(stage(side.end)) for side in sides)
     return ours, theirs
 
 
@@ -65,7 +65,7 @@ class _Restater:
         self.graphs = dict.fromkeys([project(graph, graph.mask(named)), graph])
 
     def tidied(self, expression: Expression) -> Trail:
-        """Multiplied out and folded in its own worlds, with all that is spelled out closed up."""
+        """Multiplied out and folded, still in its own worlds, with cases joined into sums."""
         trail = Trail(expression)
         for _ in range(_ROUNDS):
             length = trail.length

@@ -13,7 +13,10 @@ from docalc_search.equations.trails import Trail
 
 
 def isolate(trail: Trail, total: Sum, inner: Trail) -> Sum | None:
-    """Add Σy,z A B = Σy A Σz B, then `inner` on Σz B. Return the sum over y, if one is left."""
+    """Add the steps Σy,z A B = Σy A Σz B, and then `inner`, which starts at Σz B.
+
+    The trail ends in `total`. Return the sum over y, if one is left.
+    """
     assert isinstance(inner.start, Sum)
     z, group = inner.start.bound, inner.start.body
     local = Trail(Sum(z, total.body))
@@ -24,12 +27,15 @@ def isolate(trail: Trail, total: Sum, inner: Trail) -> Sum | None:
         trail.follow(local)
         return None
     nested = Sum(total.bound - z, local.start)
-    trail.rewrite("iterated sum", nested).under(nested, local)
+    trail.rewrite("iterated sum", nested).in_body(local)
     return Sum(nested.bound, local.end)
 
 
 def absorb(trail: Trail, total: Sum) -> Sum:
-    """Add Σy A Σz B = Σy,z A B for each inner sum that depends on y: the order is then free."""
+    """Add the steps Σy A Σz B = Σy,z A B, so that the symbols can be summed in any order.
+
+    The trail ends in `total`. An inner sum that does not depend on y stays. Return the new end.
+    """
     for inner in parts(total.body).factors:
         if not isinstance(inner, Sum) or total.bound.isdisjoint(free(inner)):
             continue
@@ -46,7 +52,7 @@ def absorb(trail: Trail, total: Sum) -> Sum:
         merged = product([rest, inner.body])
         if rest != ONE:
             body.rewrite("distributivity", Sum(inner.bound, merged))
-        trail.under(total, body)
+        trail.in_body(body)
         total = Sum(total.bound | inner.bound, merged)
         trail.rewrite("iterated sum", total)
     return total
@@ -81,7 +87,7 @@ def unused_primes(expression: Expression, nodes: Container[str]) -> int:
 
 
 def connected(total: Sum) -> Sum:
-    """The least part, from the first bound symbol, that shares none with the other factors."""
+    """The smallest sum with the first bound symbol that can be split off as a factor."""
     z, factors = frozenset([min(total.bound)]), signed(total.body)
     while True:
         group = product(raised(f, sign) for f, sign in factors if not z.isdisjoint(free(f)))

@@ -1,6 +1,7 @@
-"""Fold a formula from the inside out, until it is a product of terms and of sums that must stay.
+"""Fold a formula: carry out its sums from the inside out, as far as they can be carried out.
 
-A sum over z goes when the factors that depend on z are those of one joint distribution.
+A sum over z can be, if the factors that depend on z make up one joint distribution. What is left is
+a product of terms and of the other sums.
 """
 
 from __future__ import annotations
@@ -32,13 +33,13 @@ LEMMA_STEPS = 4  # A shorter chain is easier to read again than to look up.
 
 
 class Stuck(Exception):
-    """A sum does not go, and a hasty folder was asked not to work on such."""
+    """A hasty folder has met a sum that it cannot carry out at once."""
 
 
 class Folder:
-    """Folds the parts of `sides`. A sum that they repeat becomes one of `lemmas`.
+    """Folds the parts of `sides`. A sum that they repeat is folded once, as one of `lemmas`.
 
-    If `hasty`, it gives up at a sum that does not go at once, as in most false claims.
+    If `hasty`, it gives up at a sum that it cannot carry out at once, as most false claims have.
     """
 
     def __init__(
@@ -51,7 +52,10 @@ class Folder:
         self._repeated = _repeated(sides)
 
     def fold(self, expression: Expression, goal: Term | None = None) -> Trail:
-        """`goal` is the term that the whole should come to. The trail is shared."""
+        """Steps to the folded expression, which the caller hopes to be the term `goal`.
+
+        The trail is shared: do not add to it.
+        """
         if (expression, goal) not in self._folded:
             if isinstance(expression, Sum):
                 trail = self._fold_sum(expression, goal)
@@ -79,7 +83,7 @@ class Folder:
         key = _pattern(total) if self._repeated else None
         if key not in self.lemmas:
             body = self.fold(total.body)
-            trail = Trail(total).under(total, body)
+            trail = Trail(total).in_body(body)
             trail.follow(self._eliminate(Sum(total.bound, body.end), goal))
             if key not in self._repeated or trail.length < LEMMA_STEPS or goal:
                 return trail
@@ -92,6 +96,7 @@ class Folder:
         return Trail(total).rewrite("substitute", renamed(lemma.end, renaming))
 
     def _eliminate(self, total: Sum, goal: Term | None = None) -> Trail:
+        """Carry out a sum whose body is folded, some of its symbols at a time."""
         trail = Trail(total)
         while True:
             total = absorb(trail, total)
@@ -104,11 +109,11 @@ class Folder:
             if rest is None:
                 return trail.follow(self.products.cancel(trail.end))
             tidied = self.products.cancel(rest.body)
-            trail.under(rest, tidied)
+            trail.in_body(tidied)
             total = Sum(rest.bound, tidied.end)
 
     def _next_sum(self, total: Sum, goal: Term | None) -> Trail | None:
-        """A sum over some of the symbols, of the factors that mention them, and its value."""
+        """Steps that carry out the sum over some symbols, on the factors that mention them."""
         factors = [(factor, sign, free(factor)) for factor, sign in signed(total.body)]
         for z in self._choices(total.bound, [symbols for *_, symbols in factors]):
             self.products.spend(len(factors))
@@ -128,7 +133,11 @@ class Folder:
         return None
 
     def _choices(self, bound: Symbols, mentions: list[Symbols]) -> Iterator[Symbols]:
-        """All symbols at once; then second values of a variable, and those in few factors."""
+        """The sets of symbols to try, all of them first.
+
+        Then comes each symbol, with and without those that occur only where it does. Those of a
+        variable that has several symbols go first, and then those that few factors mention.
+        """
         yield bound
         if self.hasty:
             return
@@ -157,7 +166,7 @@ class Folder:
         if not algebra(total.body, joint, premises):
             return None
         body = Trail(total.body).regroup(joint)
-        return Trail(total).under(total, body).rewrite("marginalisation", margin)
+        return Trail(total).in_body(body).rewrite("marginalisation", margin)
 
     def _by_terms(self, total: Sum, factors: list[Term], goal: Term | None) -> Trail | None:
         """As a textbook would: give the terms one context, then use total probability."""
@@ -168,11 +177,11 @@ class Folder:
         body, joint = aligned
         margin = _marginal(joint, total.bound)
         if total_probability(margin, Sum(total.bound, body.end)):
-            return Trail(total).under(total, body).rewrite("total probability", margin)
-        return Trail(total).under(total, body.regroup(joint)).rewrite("marginalisation", margin)
+            return Trail(total).in_body(body).rewrite("total probability", margin)
+        return Trail(total).in_body(body.regroup(joint)).rewrite("marginalisation", margin)
 
     def _by_pieces(self, total: Sum, factors: list[Term]) -> Trail | None:
-        """In the normal form: the pieces with z tell which joint they must be part of."""
+        """Write the body as one joint distribution, times pieces that the sum does not touch."""
         products, z, index = self.products, total.bound, self.products.graph.index
         powers = products.normal(total.body)
         needed = [piece for piece in powers if not z.isdisjoint(piece.symbols)]
@@ -190,21 +199,18 @@ class Folder:
         rest = joined((spelling.get(piece, piece), power) for piece, power in powers.items())
         if (body := products.equate(total.body, product([rest, joint]))) is None:
             return None
-        trail = Trail(total).under(total, body)
+        trail = Trail(total).in_body(body)
         inner = Trail(Sum(z, joint)).rewrite("marginalisation", _marginal(joint, z))
         isolate(trail, Sum(z, body.end), inner)
         return trail
 
     def _normalise(self, trail: Trail, total: Sum) -> Sum:
-        """Add the steps that make reduced pieces of the terms under `total`, the trail's end."""
-        others = (raised(f, sign) for f, sign in signed(total.body) if not isinstance(f, Term))
-        normal = (raised(*entry) for entry in self.products.normal(total.body).items())
-        body = self.products.equate(total.body, product([*normal, *others])) or Trail(total.body)
-        trail.under(total, body)
+        """Add the steps that put the body of `total`, the trail's end, in normal form."""
+        trail.in_body(body := self.products.normalised(total.body))
         return Sum(total.bound, body.end)
 
     def _settle(self, total: Sum) -> Trail:
-        """Give a sum that stays its normal form: reduced pieces, each sum as narrow as can be."""
+        """Put a sum that cannot be carried out in normal form, split into narrow sums."""
         trail = Trail(total)
         rest: Sum | None = self._normalise(trail, total)
         while rest is not None:
@@ -218,25 +224,20 @@ class Folder:
     def _in_turn(self, total: Sum, outer: Symbols) -> Trail:
         """Sum first over what no dividing sum depends on, as the two may then cancel."""
         key = _pattern(total)
-        if key in self._turning:  # The last turn led back here.
+        if key in self._turning:  # Summing in turn has led back to this sum.
             return Trail(total)
         self._turning.add(key)
-        trail = self._turn(total, outer)
+        trail, first = Trail(total), self._eliminate(Sum(total.bound - outer, total.body))
+        if len(parts(first.end).divisors) < len(parts(total.body).divisors):
+            trail.rewrite("iterated sum", Sum(outer, first.start)).in_body(first)
+            trail.follow(self._eliminate(Sum(outer, first.end)))
         self._turning.remove(key)
         return trail
 
-    def _turn(self, total: Sum, outer: Symbols) -> Trail:
-        first = self._eliminate(Sum(total.bound - outer, total.body))
-        if len(parts(first.end).divisors) >= len(parts(total.body).divisors):
-            return Trail(total)
-        nested = Sum(outer, first.start)
-        trail = Trail(total).rewrite("iterated sum", nested).under(nested, first)
-        return trail.follow(self._eliminate(Sum(outer, first.end)))
-
     def unfold(self, folded: Expression) -> Trail:
-        """Bring back every ancestor that was summed out of the sums that stay.
+        """Widen each sum that is left, until it runs over all the ancestors of its terms.
 
-        Which sums stay may depend on the order of summing. Their form in c-factors does not.
+        Equal sums may be folded differently, but they agree once they are widened so.
         """
         trail = Trail(folded)
         for factor, sign in signed(folded):
@@ -244,7 +245,7 @@ class Folder:
                 inner, total = Trail(factor), factor
                 while opened := self._reopened(total):
                     body = Trail(total.body).swap(opened)
-                    total = absorb(inner.under(total, body), Sum(total.bound, body.end))
+                    total = absorb(inner.in_body(body), Sum(total.bound, body.end))
                     total = self._normalise(inner, total)
                 trail.swap(inner.follow(self._settle(total)), sign)
         return trail
@@ -254,12 +255,8 @@ class Folder:
         graph = self.products.graph
         pieces = [factor for factor in parts(total.body).factors if isinstance(factor, Term)]
         for piece in sorted(pieces, key=lambda term: -graph.mask(names(term.outcome))):
-            seen, acted = (
-                graph.mask(names(piece.outcome | piece.given)),
-                graph.mask(names(piece.do)),
-            )
-            hidden = graph.named(graph.ancestors(seen, ~acted) & ~seen)
-            if hidden and well_formed(piece) and not total.bound.isdisjoint(piece.symbols):
+            hidden = self.products.hidden_ancestors(piece)
+            if hidden and not total.bound.isdisjoint(piece.symbols):
                 z = frozenset(Symbol(name, unused_primes(total, [name])) for name in hidden)
                 joint = piece._replace(outcome=piece.outcome | z)
                 return Trail(piece).rewrite("marginalisation", Sum(z, joint))

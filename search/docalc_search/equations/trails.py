@@ -1,4 +1,4 @@
-"""Chains of equalities under construction: they nest and reverse, and end as kernel lemmas."""
+"""Chains of equalities that can be joined, nested and reversed, and then made into lemmas."""
 
 from __future__ import annotations
 
@@ -25,12 +25,14 @@ from docalc_rules.probability import LAWS
 from docalc_rules.rewriting import rewrites, same, unordered
 from docalc_search.algebra import apart, raised, signed
 
+Summands = list[tuple[int, Expression]]  # Each with its sign.
+
 _HOLE = Number(-1)  # Marks a place in an expression. No well-formed one holds it.
 _NAMED_LAWS = [(name, law) for name, law in LAWS.items() if name != "algebra"]
 
 
 class Hop(NamedTuple):
-    """A step, placed by the whole `line` that it leads to."""
+    """A step that says where it applies by the whole `line` after it, and not by a count."""
 
     rule: str
     before: Expression
@@ -71,7 +73,7 @@ class Trail:
         return self.inside(Trail(before).rewrite(rule, after), at)
 
     def regroup(self, after: Expression) -> Trail:
-        """Go to what `algebra` makes equal to `end`, by the most telling law that fits."""
+        """Go to an expression that `algebra` makes equal to `end`, by a named law if one fits."""
         if same(self.end, after):
             return self
         *_, (old, new) = differences(self.end, after)
@@ -91,13 +93,14 @@ class Trail:
             self.end = self.hops[-1].line
         return self
 
-    def under(self, total: Sum, other: Trail) -> Trail:
-        """Append `other`, which starts at the body of `end`, the sum `total`."""
-        return self.follow(other, partial(Sum, total.bound))
+    def in_body(self, other: Trail) -> Trail:
+        """Append `other`, which starts at the body of the sum `end`."""
+        assert isinstance(self.end, Sum)
+        return self.follow(other, partial(Sum, self.end.bound))
 
-    def swap(self, other: Trail, power: int = 1) -> Trail:
-        """Append `other`, which starts at some factors of `end`, or with power -1 divisors."""
-        if not other.hops:
+    def swap(self, other: Trail | None, power: int = 1) -> Trail:
+        """Append any `other`, which starts at some factors of `end`, or with power -1 divisors."""
+        if not (other and other.hops):
             return self
         rest, _ = apart(self.end, raised(other.start, power))
         if power == 1:
@@ -116,25 +119,23 @@ class Trail:
         whole = self.end
         if isinstance(whole, Product):
             for factor, power in signed(whole):
-                if found := change(factor):
-                    self.swap(found, power)
+                self.swap(change(factor), power)
         elif isinstance(whole, Addition):
             self.in_summands([change(summand) for summand in children(whole)])
         elif isinstance(whole, Sum) and (found := change(whole.body)):
-            self.under(whole, found)
+            self.in_body(found)
         return self
 
     def in_summands(self, others: Iterable[Trail | None]) -> Trail:
         """Append `others`, which start at the summands of the addition `end`, in order."""
         for place, other in enumerate(others):
-            if other:
-                self.follow(other, partial(_with_summand, self.end, place))
+            self.follow(other, partial(_with_summand, self.end, place))
         return self
 
     def in_parts(self, change: Callable[[Expression], Trail | None]) -> Trail:
         """Append the trail that `change` gives for every part of `end`, the innermost first."""
-        found = change(self.in_children(lambda child: Trail(child).in_parts(change)).end)
-        return self.follow(found) if found else self
+        self.in_children(lambda child: Trail(child).in_parts(change))
+        return self.follow(change(self.end))
 
     def in_atoms(self, change: Callable[[Expression], Trail | None]) -> Trail:
         """Append the trail that `change` gives for each term or other atom, at any depth."""
@@ -188,6 +189,7 @@ def trail_of(lemma: Lemma) -> Trail:
 
 
 def _may_hold_zero(expression: Expression) -> bool:
+    """Has it a number, an indicator or a difference, any of which may make a factor 0?"""
     return not all(type(part) in (Term, Sum, Product) for part in subexpressions(expression))
 
 
@@ -199,9 +201,9 @@ def _with_summand(whole: Expression, place: int, summand: Expression) -> Express
 
 
 def _detour(line: Expression, hop: Hop) -> list[Hop]:
-    """Make a hop whose `before` the kernel cannot see, as it sees no 1 in a lone factor.
+    """Hops in place of one that turns a factor 1 into `after`, where the line has no 1 written.
 
-    Multiply and divide that factor by `after`, and make the hop backwards on one of the two.
+    Multiply and divide by `after`, and then turn one of the two into 1.
     """
     *outer, _ = differences(line, hop.line)
     old, new = outer[-1] if outer else (line, hop.line)
@@ -225,7 +227,7 @@ def law_of(one: Expression, other: Expression) -> str | None:
 
 
 def differences(one: Expression, other: Expression) -> Iterator[tuple[Expression, Expression]]:
-    """Ever smaller parts, one of each, outside which the two are the same."""
+    """The two expressions, then ever smaller pairs of parts that hold all that differs."""
     while True:
         yield one, other
         if isinstance(one, Sum) and isinstance(other, Sum) and one.bound == other.bound:
@@ -247,12 +249,20 @@ def _changed_summand(one: Expression, other: Expression) -> tuple[Expression, Ex
     """The summand before and after, if two additions differ in just one."""
     if not (isinstance(one, Addition) and isinstance(other, Addition)):
         return None
-    gone, new = [], list(other.summands)
-    for sign, summand in one.summands:
-        if alike := [entry for entry in new if entry[0] == sign and same(summand, entry[1])]:
-            new.remove(alike[0])
-        else:
-            gone.append((sign, summand))
+    gone, new = unshared_summands(one.summands, other.summands)
     if len(gone) == len(new) == 1 and gone[0][0] == new[0][0]:
         return gone[0][1], new[0][1]
     return None
+
+
+def unshared_summands(
+    ours: Iterable[tuple[int, Expression]], theirs: Iterable[tuple[int, Expression]]
+) -> tuple[Summands, Summands]:
+    """The two lists without the summands that they share."""
+    kept, rest = [], list(theirs)
+    for sign, summand in ours:
+        if alike := [entry for entry in rest if entry[0] == sign and same(summand, entry[1])]:
+            rest.remove(alike[0])
+        else:
+            kept.append((sign, summand))
+    return kept, rest

@@ -8,7 +8,7 @@ from docalc_rules.expressions import Expression, Term
 from docalc_rules.graph import Graph
 from docalc_rules.premises import Premises
 from docalc_rules.rewriting import free
-from docalc_rules.symbols import NONE, Symbols
+from docalc_rules.symbols import Symbols
 from docalc_search.equations.trails import Trail
 from docalc_search.worlds.graphs import as_effect
 from docalc_search.worlds.routes import WorldRouter
@@ -40,9 +40,7 @@ class Reducer:
             self._open.remove(term)
 
 
-def to_effects(
-    premises: Premises, graph: Graph, expression: Expression, taken: Symbols = NONE
-) -> Trail:
+def to_effects(premises: Premises, graph: Graph, expression: Expression) -> Trail:
     """Steps to an equal expression whose terms are ordinary, wherever that can be done.
 
     `graph` is that of the premises, less any latent nodes. A term that fits in no one world is
@@ -58,4 +56,4 @@ def to_effects(
         rest = expanded(routes[-1].end, visible, furthest) if routes else None
         return routes[-1].follow(rest) if rest else Trail(term)
 
-    return expanded(expression, taken | free(expression), furthest) or Trail(expression)
+    return expanded(expression, free(expression), furthest) or Trail(expression)
