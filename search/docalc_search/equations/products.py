@@ -136,7 +136,7 @@ class Products(Terms):
             trail.swap(link)
         return trail, joint
 
-    def _in_order(self, factors: Sequence[Term], outcome: Symbols) -> list[Term] | None:
+    def _in_order(self, factors: Sequence[Term], outcome: Symbols) -> tuple[Term, ...] | None:
         """Each term after those whose outcomes it depends on."""
         index = self.graph.index
         waiting = sorted(
@@ -158,16 +158,18 @@ class Products(Terms):
             waiting.remove(term)
             ordered.append(term)
             outcome -= term.outcome
-        return ordered
+        return tuple(ordered)
 
     def _contexts(
-        self, ordered: list[Term], outcome: Symbols, goal: Term | None
+        self, ordered: tuple[Term, ...], outcome: Symbols, goal: Term | None
     ) -> Iterator[Conditioning]:
         """Candidates for the C that all the terms are to share."""
-        cores = [self.reduced(term) for term in ordered]
-        for some in ([goal] if goal else cores, cores, ordered[:1], ordered[-1:], ordered):
-            given = NONE.union(*(term.given for term in some)) - outcome
-            yield NONE.union(*(term.do for term in some)) - outcome - given, given
+        cores = tuple(map(self.reduced, ordered))
+        sources = [(goal,)] if goal else []
+        for some in dict.fromkeys([*sources, cores, ordered[:1], ordered[-1:], ordered]):
+            _, actions, conditions = zip(*some, strict=True)
+            given = NONE.union(*conditions) - outcome
+            yield NONE.union(*actions) - outcome - given, given
 
     def cancel(self, expression: Expression) -> Trail:
         """Take out each divisor that equals a factor, or a marginal or conditional of one."""

@@ -102,6 +102,8 @@ class Trail:
         """Append any `other`, which starts at some factors of `end`, or with power -1 divisors."""
         if not (other and other.hops):
             return self
+        if power == 1 and other.start == self.end:
+            return self.follow(other)
         rest, _ = apart(self.end, raised(other.start, power))
         if power == 1:
             return self.follow(other, lambda part: product((rest, part)))
