@@ -9,13 +9,13 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from docalc.commands.answer import Answer
-from docalc.errors import InputError, check_budget, check_time_limit
+from docalc.errors import check_budget, check_time_limit
 from docalc.identification.solution import Options, Solution
 from docalc.language.problem import Problem
 from docalc.language.verdicts import IDENTIFIABLE, NOT_DERIVABLE, NOT_IDENTIFIABLE, UNKNOWN
 from docalc.reading.problems import Texts, read_problem
 from docalc_rules.checker import ProofError, check_identification
-from docalc_rules.expressions import ZERO, Number, Product, subexpressions, terms
+from docalc_rules.expressions import Term
 
 if TYPE_CHECKING:
     from docalc.commands.begun import Begun
@@ -60,9 +60,9 @@ def derive(
     check_budget(budget, "goals")
     check_time_limit(time_limit)
     problem, begun = read_question(graph, query, data, assume)
+    refuse_zero_divisor(problem)
     solver = partial(solve, options=Options(budget, time_limit, unaided, progress=progress))
     solution = begun.finished(solver) if begun else solver(problem)
-    refuse_zero_divisor(problem, solution)
     return Answer(problem, solution, trace=trace, timed=time_limit is not None)
 
 
@@ -80,11 +80,10 @@ def identify(
     variables are beyond ID, and go to the search.
     """
     problem = read_problem(graph, query, data, assume)
+    refuse_zero_divisor(problem)
     # Only the kernel can tell whether an assumption leaves a formula's conditions possible.
     options = Options(prove=bool(problem.assumptions))
-    solution = solve(problem, options)
-    refuse_zero_divisor(problem, solution)
-    return Answer(problem, solution, explain=explain)
+    return Answer(problem, solve(problem, options), explain=explain)
 
 
 def read_question(
@@ -119,20 +118,11 @@ def solve(problem: Problem, options: Options = DEFAULTS) -> Solution:
     return failures[0]
 
 
-def refuse_zero_divisor(problem: Problem, found: Solution) -> None:
-    """A proof holds wherever the query is defined, which for 0 / 0 is nowhere."""
-    if problem.effect or found.estimand is None:
-        return
-    if not any(isinstance(part, Number) for part in subexpressions(found.estimand)):
-        return
-    ratios = (part for part in subexpressions(problem.query) if isinstance(part, Product))
-    for divisor in (divisor for ratio in ratios for divisor in ratio.divisors):
-        value = solve(problem._replace(query=divisor)).estimand if terms(divisor) else divisor
-        if value == ZERO:
-            raise InputError(
-                f"query: it divides by {divisor}, which is 0 in every model. "
-                "See whether the graph lacks an edge."
-            )
+def refuse_zero_divisor(problem: Problem) -> None:
+    if not isinstance(problem.query, Term):
+        from docalc.marking.divisors import refuse_zero_divisors
+
+        refuse_zero_divisors(problem.premises, problem.graph, [problem.query], "query")
 
 
 def _checked(problem: Problem, found: Solution) -> Solution:

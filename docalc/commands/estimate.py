@@ -92,7 +92,7 @@ def estimate(
         problem = problem._replace(diagram=derived.problem.diagram, query=derived.problem.query)
     if derived.estimand is None:
         return Estimate(derived)
-    refuse_zero_divisor(problem, derived.solution)
+    refuse_zero_divisor(problem)
     derived = _uncensored(derived, tables)
     answers = {}
 

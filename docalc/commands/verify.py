@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from docalc.commands.result import Result
@@ -14,13 +13,21 @@ from docalc.language.plain import Claim
 from docalc.language.work import WrittenIndependence
 from docalc.marking.chains import formulas_of
 from docalc.marking.deciding import Decider
+from docalc.marking.divisors import refuse_zero_divisors
 from docalc.marking.findings import MarkedChain, MarkedLine, Marking
 from docalc.marking.goals import Miss, goal_misses, missing, strict_misses
 from docalc.marking.marking import mark
 from docalc.reading.derivations.worked import read_worked
 from docalc.reading.formulas.whole import read_formula
 from docalc.reading.graphs.reader import read_graph
-from docalc.reading.problems import Texts, read_assumptions, read_data, with_defaults, working_graph
+from docalc.reading.problems import (
+    Texts,
+    check_numerals,
+    read_assumptions,
+    read_data,
+    with_defaults,
+    working_graph,
+)
 from docalc_rules.checker import Proof
 from docalc_rules.expressions import Expression, Term
 from docalc_rules.premises import Premises
@@ -73,15 +80,17 @@ class Assignment(NamedTuple):
         work = read_worked(text, self.diagram)
         assumed = (Term(frozenset([a.left, a.right])) for a in self.premises.assumptions)
         switched = (Term(frozenset(map(Symbol, edge))) for edge in self.premises.absent)
-        named = chain(assumed, switched, *map(formulas_of, work.chains))
-        graph = working_graph(self.diagram, named)
+        formulas = [formula for chain in work.chains for formula in formulas_of(chain)]
+        named = [*assumed, *formulas]
+        check_numerals([*named, *self.data, *filter(None, [self.goal])])
+        graph = working_graph(self.diagram, [*named, *switched])
+        refuse_zero_divisors(self.premises, graph, formulas, "claim")
         marking = mark(work, Decider(self.premises, graph, self.diagram.latent, budget))
         for line in marking.lines:
             if line.reading:
                 raise InputError(
                     f"claim:{line.written.number}: this step can be read in two ways. It is false "
-                    f"as {line.before} = {line.written.formula}, but true if {line.reading.how}. "
-                    "Add brackets to show which is meant."
+                    f"as {line.claim}, but not if {line.reading.how}. {line.reading.mend}"
                 )
         return Verification(self, marking)
 

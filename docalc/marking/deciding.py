@@ -96,7 +96,8 @@ class Decider:
         line = self._as_read(before, written, known)
         if line.mark == "false":
             for reading, left, right in _other_readings(before, earlier_readings, written):
-                if self._as_read(left, written._replace(formula=right), None).is_true:
+                other = self._as_read(left, written._replace(formula=right), None)
+                if other.is_true or other.agreed:
                     return MarkedLine(before, written, "ambiguous", reading=reading)
         return line
 

@@ -86,7 +86,7 @@ class MarkedLine:
 
     A true equation has the steps that were `found`, and a true inequality a `certificate`.
     `agreed` counts the models in which an undecided step held. An ambiguous line is false as it
-    was read, but true by `reading`. `recovers` says that the line, though its step is bad, equals
+    was read, but not by `reading`. `recovers` says that the line, though its step is bad, equals
     the formula that its chain began with.
     """
 

@@ -207,3 +207,33 @@ def test_a_prime_that_means_not_is_named_as_the_cause(declared, claim, opposite,
     assert result.verdict == "refuted"
     assert (fields.get("true_if_opposite"), fields.get("true_if_binary")) == (opposite, undeclared)
     assert ("X=0 for X'" in " ".join(str(result).split())) == bool(opposite)
+
+
+@pytest.mark.parametrize(
+    "zero",
+    [
+        "(P(Y=1 | do(X=1)) - P(Y=1 | do(X=0)))",
+        "(1 - sum_{Z} P(Z))",
+        "(P(Y=0) + P(Y=1) - 1)",
+        "P(Y[X=1]=1, Y[X=0]=0)",
+        "P(X=1 | Z=0)",
+    ],
+)
+@pytest.mark.parametrize("claim", ["D / D = 0", "P(Y) / D = P(Y) / D", "P(Y) / D >= 0"])
+def test_nothing_is_proved_of_a_ratio_that_has_no_value(zero, claim):
+    graph = "X [binary]; Y [binary]; Z [binary]; Z -> X; Z -> Y"
+    assume = ["X[Z=0] = 0"] if "Z=0" in zero else None
+    with pytest.raises(docalc.InputError, match=r"claim: it divides by .* 0 in every model"):
+        docalc.verify(graph, claim.replace("D", zero), assume=assume)
+
+
+def test_one_number_has_one_spelling():
+    with pytest.raises(docalc.InputError, match=r"A=1 and A=1\.0 are one number"):
+        docalc.verify("A -> Y", "E[Y(A=1.0)] = E[Y(A=1)]")
+
+
+def test_a_capital_in_a_world_may_be_the_natural_value():
+    with pytest.raises(
+        docalc.InputError, match=r"E\[Y\[A\]\] <= E\[Y\], but not if A.*leave A out"
+    ):
+        docalc.verify("A -> Y", "E[Y(A)] <= E[Y]")
