@@ -39,6 +39,7 @@ def test_a_node_called_sigma_is_no_sum():
         ("Y = P(Y | do(X))", "this is an equation"),
         ("ATE = P(Y | do(X)) = P(Y | X)", "this is an equation"),
         ("2 ATE = P(Y | do(X))", "If it names an effect"),
+        ("P(y | do(not x))", "a negation is not read"),
         ("ATT", "If it names an effect"),
         ("P(y | do(1))", "say which variable has the value 1"),
     ],

@@ -30,7 +30,7 @@ class NameParser(Cursor):
     def name(self) -> tuple[str, int]:
         """The longest run of a word and its subscripts that names a node, and primes inside it."""
         token = self.token
-        if token.kind in ("overline", "¬"):
+        if token.kind in ("overline", "¬") or (self.is_word("not") and not self.knows_name()):
             raise self.error(
                 "a history or a negation is not read. Name each variable or value, "
                 "as in Y[A0, A1] or X=0."
