@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from docalc_rules.expressions import ONE, Addition, Expression, Sum, Term, Value, addition
 from docalc_rules.premises import NO_PREMISES, Premises
-from docalc_rules.rewriting import free
+from docalc_rules.rewriting import free, unordered
 from docalc_rules.symbols import MEAN, Symbol, fresh
 from docalc_rules.values import mean
 from docalc_search.algebra import apart, renamed
@@ -19,7 +19,10 @@ def closed(premises: Premises, expression: Expression) -> Trail | None:
     if not isinstance(expression, Addition):
         return None
     summands = list(expression.summands)
+    present = {(sign, unordered(part)) for sign, part in summands}
     for rule, sign, spelled, short in _groups(premises, summands):
+        if not all((sign * s, unordered(part)) in present for s, part in spelled):
+            continue
         lacking, rest = unshared_summands([(sign * s, part) for s, part in spelled], summands)
         if not lacking and follows(premises, rule, short, group := addition(spelled)):
             trail = Trail(expression).regroup(addition([(sign, group), *rest]))
@@ -47,6 +50,7 @@ def _groups(
     premises: Premises, summands: Summands
 ) -> Iterator[tuple[str, int, Summands, Expression]]:
     """The groups that a summand could belong to: a rule, a sign, the group and its total."""
+    subtracts = len({sign for sign, _ in summands}) > 1
     for sign, part in summands:
         symbols = free(part)
         for constant in sorted(s for s in symbols if s.is_constant and s.name in premises.values):
@@ -56,7 +60,7 @@ def _groups(
             cases = [(1, renamed(body, {z: value})) for value in values]
             if len(cases) > 1:
                 yield "cases", sign, cases, Sum(frozenset([z]), body)
-            if isinstance(part, Term):
+            if subtracts and isinstance(part, Term):
                 for spelled, term in _complements(part, constant, values):
                     yield "complement", -sign, spelled, term
 
