@@ -96,7 +96,7 @@ class Strategy:
             return None
         found = search(guide, self.clock, self.budget)
         outline = _with_leaves(found, known.nearest)
-        return outline and found._replace(outline=outline)
+        return found._replace(outline=outline) if outline else None
 
     def _by_id(self, task: Task, run: IdRun) -> Outcome:
         small, outline = best_pruning(task, run, self.clock)
@@ -114,7 +114,7 @@ class Strategy:
             whole = trim(Task(task.graph, task.constants.plain(task.goal), (Goal(seen),)))
             if (run := run_on(whole)) and run.identifiable:
                 outline = _with_leaves(self.solve(whole, run), recover)
-        return outline and Outcome(shorten(task, outline), RECOVERY)
+        return Outcome(shorten(task, outline), RECOVERY) if outline else None
 
     def _exhaustively(self, task: Task) -> Outcome:
         """The closure, of as much of the task as it takes."""
