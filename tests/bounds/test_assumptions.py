@@ -128,3 +128,8 @@ def test_an_inequality_holds_just_for_a_valid_instrument(claim):
     results = [docalc.verify(f"{INSTRUMENT}{extra}", claim) for extra in ("", "; Z -> Y")]
     assert [result.verdict for result in results] == ["proved", "refuted"]
     assert [docalc.check(result.to_json()).verdict for result in results] == ["valid", "valid"]
+
+
+def test_a_sum_over_cells_captures_no_variable_of_a_world():
+    claim = "P(Y[X=1]=1, Y[X=0]=0) = P(Y=1 | do(X=1)) - P(Y=1 | do(X))"
+    assert str(docalc.verify(text(BOW), claim, assume=NO_HARM)).startswith("Refuted")

@@ -138,3 +138,9 @@ def test_empty_quotes_anywhere_are_read_or_refused(claim):
         with suppress(InputError):
             chains, *_ = read("".join([*parts[:at], '""', *parts[at:]]))
             assert len(chains) <= len(meant[0])
+
+
+@pytest.mark.parametrize("text", ["P(Y || M^X=1)", r"P(Y | \hat{M}_{X}')", "P(Y | hat(M_X=1))"])
+def test_no_spelling_of_an_action_has_both_a_world_and_a_value(text):
+    with pytest.raises(InputError, match="but not both"):
+        read_formula(text, GRAPH)

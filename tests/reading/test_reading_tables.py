@@ -317,3 +317,8 @@ def test_a_stray_space_makes_no_new_category(stray):
 def test_thousands_of_digits_are_no_number(saved):
     with pytest.raises(InputError, match="among numbers"):
         estimate("X -> Y", "P(Y | do(X))", saved(f"X,Y\n0,0\n{'9' * 5000},1\n"))
+
+
+def test_a_column_with_no_value_at_all_is_refused(saved):
+    with pytest.raises(InputError, match="no row has a value of 'Y'"):
+        estimate("X -> Y", "E[Y | do(X=1)]", saved("X,Y\n0,\n1,NA\n"), drop_missing=True)

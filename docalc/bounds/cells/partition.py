@@ -11,7 +11,7 @@ from docalc_rules.copies import Copies, Fact
 from docalc_rules.expressions import ONE, ZERO, Expression, Sum, Term, addition
 from docalc_rules.premises import Premises
 from docalc_rules.rewriting import free
-from docalc_rules.symbols import NONE, Symbol, Symbols, fresh, names, world_of
+from docalc_rules.symbols import NONE, Symbol, Symbols, fresh, names, values_in, world_of
 from docalc_rules.worlds import clashes
 from docalc_search.equations.trails import Trail
 from docalc_search.worlds.steps import equate
@@ -111,7 +111,8 @@ def by_cases(premises: Premises, term: Term, variables: Sequence[Symbol]) -> Tra
     trail = Trail(written(term))
     if not variables:
         return trail
-    taken, added = set(free(term)), set()
+    imposed = frozenset([setting for variable in variables for setting in variable.world])
+    taken, added = set(free(term) | values_in(imposed)), set()
     for variable in variables:
         taken.add(symbol := fresh(variable.name, taken))
         added.add(symbol.within(variable.world))

@@ -100,7 +100,7 @@ def _term(
     acted, policies = conditions.acted, conditions.policies
     if not (acted or policies):
         return Term(y, NONE, w)
-    do = frozenset(parser.distinct(acted))
+    do = frozenset(parser.distinct(parser.imposed(acted)))
     if policies:
         return _policy_effect(parser, Term(y, do, w), outcome + given, conditions)
     if has_worlds(y | w):

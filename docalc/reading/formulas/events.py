@@ -216,6 +216,10 @@ class EventParser(ValueParser):
                     f"g({token.text})); for a value of that name, put it in quotes.",
                     token,
                 )
+        return self.imposed(found)
+
+    def imposed(self, found: list[Mention]) -> list[Mention]:
+        """The mentions, once it is clear that each can be a setting."""
         for mention in found:
             if mention.symbol.world and (mention.symbol.primes or mention.symbol.value):
                 message = "set a variable to a value or by a world, but not both."

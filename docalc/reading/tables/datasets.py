@@ -104,6 +104,8 @@ class OpenTables:
             constants = [fixed[name] for fixed in map(self._constants, terms) if name in fixed]
             declared = self.diagram.values.get(name)
             coded = read_variable(name, having, constants, declared, self.options)
+            if having and not len(coded.variable.values):
+                raise InputError(f"{having[0].place}: no row has a value of {name!r}. Fill it in.")
             if not (declared or coded.variable.measured or self.options.literal):
                 free = [self.sheets[t] for t in terms if Symbol(name) in t.symbols]
                 check_shared_labels(coded, [sheet for sheet in having if sheet in free])
