@@ -7,10 +7,10 @@ from typing import Any
 
 from docalc.language.marks import QUOTED
 from docalc.language.plain import Claim
-from docalc.language.verdicts import IDENTIFIABLE
+from docalc.language.verdicts import IDENTIFIABLE, NOT_IDENTIFIABLE
 from docalc.proof_log.log import Fields, Log
 from docalc_rules.checker import unavailable
-from docalc_rules.expressions import Expression, PolicyEffect, Term, product
+from docalc_rules.expressions import Expression, Policy, PolicyEffect, Term, product
 
 # What stays as it is, a quoted name; or else the primes of a constant, as in X'=1 or Y'[X]=1.
 _PRIMES = rf"""(?s)({QUOTED})|'++(?=(?:\[(?:{QUOTED}|[^]["])*+\])?=)"""
@@ -21,15 +21,26 @@ _QUESTION, _ANSWER = (
 
 
 def respelled(fields: Fields) -> Fields:
-    """Version 1 kept the primes of a constant, and did not list a policy P(X | C) as data."""
+    """Version 1 kept the primes of a constant, which mean nothing."""
 
     def changes(names: tuple[str, ...]) -> dict[str, Any]:
         logged = {name: fields.field(name, object) for name in names if fields.has(name)}
         return {name: new for name, old in logged.items() if (new := _unprimed(old)) != old}
 
     question = changes(_QUESTION)
-    fields = fields.updated({"version": 2, **question, **(changes(_ANSWER) if question else {})})
+    answer = changes(_ANSWER) if question else {}
+    return _with_known_policies(fields.updated({"version": 2, **question, **answer}))
+
+
+def _with_known_policies(fields: Fields) -> Fields:
+    """A policy P(X | C) was any known one, and is now the population's own.
+
+    So an estimand needs it among the data, and a "no" is about the policy P*(X | C).
+    """
     log = Log(fields)
+    if log.verdict == NOT_IDENTIFIABLE and isinstance(query := log.query, PolicyEffect):
+        starred = [p._replace(function="P*") if _is_called_p(p) else p for p in query.policies]
+        return fields.updated({"query": str(query._replace(policies=tuple(starred)))})
     lacking = unavailable(product(policy_terms(log.query)), log.data)
     if lacking and log.verdict == IDENTIFIABLE:
         return fields.updated({"data": [str(term) for term in (*log.data, *lacking)]})
@@ -37,10 +48,14 @@ def respelled(fields: Fields) -> Fields:
 
 
 def policy_terms(query: Expression | None) -> list[Term]:
-    """The policies that are written P(X | C). Version 1 took them as known, like any other."""
+    """The policies that are written P(X | C), as terms."""
     policies = query.policies if isinstance(query, PolicyEffect) else ()
-    drawn = [policy for policy in policies if policy.stochastic and policy.function == "P"]
+    drawn = filter(_is_called_p, policies)
     return [Term(frozenset([policy.target]), given=frozenset(policy.inputs)) for policy in drawn]
+
+
+def _is_called_p(policy: Policy) -> bool:
+    return policy.stochastic and policy.function == "P"
 
 
 def _unprimed(value: object, depth: int = 0) -> object:

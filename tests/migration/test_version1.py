@@ -82,3 +82,10 @@ def test_a_policy_that_is_written_as_a_probability_is_listed_with_the_data():
     fields["lemmas"] = [{"left": effect, "right": effect}]
     result = checked(log_of("identifiable", "X -> Y", [effect], version=1, **fields))
     assert (result.verdict, result.to_dict()["data"]) == ("valid", [effect, "P(X)"])
+
+
+def test_a_no_for_such_a_policy_is_about_any_policy():
+    query = "P(Y | do(X ~ P(X)))"
+    log = log_of("not identifiable", "X -> Y; X <-> Y", ["P(X, Y)"], version=1, query=query)
+    result = checked(log)
+    assert (result.verdict, result.to_dict()["query"]) == ("valid", "P(Y | do(X ~ P*(X)))")
