@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+from docalc_rules.algebra import algebra
 from docalc_rules.expressions import Expression, Product, Term, parts, product, rebuilt
 from docalc_rules.symbols import Symbols
 from docalc_search.algebra import apart
@@ -34,7 +35,9 @@ def by_bayes(terms: Terms, is_derivable: IsDerivable, expression: Expression) ->
         trail = Trail(ratio).in_children(partial(_observing, terms))
         above, below = parts(rebuilt(trail.end, split))
         above_left, below_left = apart(product(above), product(below))
-        return trail.regroup(product([above_left], [below_left]))
+        rest = product([above_left], [below_left])
+        # A mean may be 0, and then does not cancel.
+        return trail.regroup(rest) if algebra(trail.end, rest, terms.premises) else None
 
     return Trail(expression).in_parts(partial(closed, terms.premises)).in_parts(cancelling)
 

@@ -261,6 +261,10 @@ def test_case_control_data_give_the_odds_ratio_but_not_the_odds(chance):
         assert docalc.derive(str(graph), query, data).estimand is None
 
 
+def test_a_mean_that_the_data_do_not_give_does_not_cancel():
+    assert docalc.derive("X; Y", "E[Y[X=1]] / E[Y[X=0]]", "P(X)").verdict == "not derivable"
+
+
 def test_the_odds_of_a_binary_outcome_in_a_stratum():
     edges = [("Z", "X"), ("Z", "Y"), ("Z", "S"), ("X", "Y"), ("Y", "S")]
     odds = "(P(Y=1 | do(X={0}), Z) / (1 - P(Y=1 | do(X={0}), Z)))".format
