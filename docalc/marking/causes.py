@@ -11,6 +11,7 @@ from docalc.language.plain import Claim
 from docalc.marking.findings import Diagnosis, MarkedLine, Slip
 from docalc.marking.obstacles import obstacle
 from docalc.marking.slips import edits
+from docalc.models.trials.sampling import named_values
 from docalc_rules.expressions import Expression, terms
 from docalc_rules.premises import Premises
 from docalc_rules.rewriting import canonical, free, mentioned, same
@@ -54,7 +55,7 @@ def _opposites(premises: Premises, claim: Claim, holds: Holds) -> Diagnosis | No
     renaming, nodes = dict[Symbol, Symbol](), list[str]()
     for name, group in groupby(symbols, key=attrgetter("name")):
         pair = [symbol for symbol in group if not symbol.value]
-        if len(pair) == len(BINARY) and set(premises.values.get(name, BINARY)) == set(BINARY):
+        if len(pair) == len(BINARY) and _may_be_binary(premises, claim, name):
             renaming |= zip(pair, [Symbol(name, value="1"), Symbol(name, value="0")], strict=True)
             nodes.append(name)
     if not 0 < len(nodes) <= _MOST_BINARY:
@@ -67,6 +68,12 @@ def _opposites(premises: Premises, claim: Claim, holds: Holds) -> Diagnosis | No
     return Diagnosis(binary=undeclared, opposites=nodes)
 
 
+def _may_be_binary(premises: Premises, claim: Claim, name: str) -> bool:
+    """Do the claim and the premises give the node no value but 0 and 1?"""
+    named = named_values(premises, (claim.left, claim.right)).get(name, ())
+    return {*premises.values.get(name, BINARY), *named} == set(BINARY)
+
+
 def _slip(premises: Premises, before: Expression, after: Expression, holds: Holds) -> Slip | None:
     """The first edit that makes the line true, short of taking the whole step back."""
     for kind, mended in islice(edits(after, before), _MOST_EDITS):
@@ -77,14 +84,13 @@ def _slip(premises: Premises, before: Expression, after: Expression, holds: Hold
 
 def _binary(premises: Premises, before: Expression, after: Expression, holds: Holds) -> list[str]:
     """The fewest nodes that, if they had only the values 0 and 1, would make the line true."""
-    labelled = {
-        s.name for s in free(before) | free(after) if s.is_constant and s.value not in BINARY
-    }
-    nodes = sorted((mentioned(before) | mentioned(after)).difference(labelled, premises.values))
+    claim = Claim(before, "=", after)
+    undeclared = (mentioned(before) | mentioned(after)).difference(premises.values)
+    nodes = sorted(name for name in undeclared if _may_be_binary(premises, claim, name))
 
     def would_do(some: list[str]) -> bool:
         values = {**premises.values, **dict.fromkeys(some, BINARY)}
-        return holds(premises._replace(values=values), Claim(before, "=", after))
+        return holds(premises._replace(values=values), claim)
 
     if not 0 < len(nodes) <= _MOST_BINARY or not would_do(nodes):
         return []

@@ -192,7 +192,7 @@ def unavailable(expression: Expression, sources: Sequence[Term]) -> list[Term | 
 
 def gives(source: Term, term: Term) -> bool:
     """Is `term` a marginal, conditional or mean of `source`, at values that it covers?"""
-    if len(source.do) != len(term.do) or len(source.outcome) < len(term.outcome):
+    if len(source.do) != len(term.do):
         return False
     y, x, w = map(nodes_of, term)
     outcome, do, given = map(nodes_of, source)

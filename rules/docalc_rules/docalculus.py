@@ -38,8 +38,8 @@ def rule3(graph: Graph, term: Term, z: Symbols) -> tuple[Term, Separation]:
     """
     _require(z <= term.do or _absent(z, term), "rule 3", z, "all acted on or all absent", term)
     y, moved, x, w = _nodes(term, z)
-    above = graph.ancestors(graph.mask(w), within=~graph.mask(x)) if w else 0
-    cut = x | moved.difference(graph.named(above & graph.mask(moved)) if above else ())
+    above = graph.ancestors(graph.mask(w), within=~graph.mask(x))
+    cut = x | moved.difference(graph.named(above & graph.mask(moved)))
     return Term(term.outcome, term.do ^ z, term.given), Separation(y, moved, x | w, cut)
 
 
@@ -71,7 +71,7 @@ def switched_off(premises: Premises, one: Term, other: Term) -> list[Edge]:
 def _licensed(rule: str, before: Expression, after: Expression, premises: Premises) -> Separation:
     if not (isinstance(before, Term) and isinstance(after, Term)):
         raise StepError(f"{rule} turns one term into one term")
-    if not ((before.do or before.is_ordinary) and (after.do or after.is_ordinary)):
+    if not (before.is_ordinary and after.is_ordinary):
         raise StepError(f"{rule} is for terms in one world, with each variable once")
     if premises.assumptions and not (premises.is_defined(before) and premises.is_defined(after)):
         raise StepError(f"{rule} fails for {before}: an assumption may rule its condition out")

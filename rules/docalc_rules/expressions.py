@@ -176,7 +176,7 @@ def product(factors: Iterable[Expression], divisors: Iterable[Expression] = ()) 
                 same.append(item)
     if len(above) == 1 and not below:
         return above[0]
-    return Product(_sums_last(above), _sums_last(below) if below else ())
+    return Product(_sums_last(above), _sums_last(below))
 
 
 def addition(summands: Iterable[tuple[int, Expression]]) -> Expression:

@@ -275,3 +275,18 @@ def test_each_term_may_have_a_mean_of_its_own():
 )
 def test_a_mean_follows_from_a_distribution_and_not_the_reverse(source, term, given):
     assert gives(read(source), read(term)) == given
+
+
+@pytest.mark.parametrize("equation", ["P(W) == P(W | Y[X])", "P(W | Y[X]) == P(W)"])
+def test_the_three_rules_bring_in_no_other_world(equation):
+    with pytest.raises(StepError, match="in one world"):
+        justified("W; X -> Y", "rule 1", equation)
+
+
+@pytest.mark.parametrize("body", ["P(Y | Z) P(Z)", "P(Z) P(Y | Z)"])
+def test_the_weights_of_total_probability_may_come_first(body):
+    assert justified("Z -> Y", "total probability", f"P(Y) == sum_{{Z}} {body}")
+
+
+def test_the_order_of_factors_is_free_at_any_depth():
+    assert same(read("P(W) sum_{Z} P(Y | Z) P(Z)"), read("P(W) sum_{Z} P(Z) P(Y | Z)"))

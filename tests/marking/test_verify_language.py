@@ -237,3 +237,15 @@ def test_a_capital_in_a_world_may_be_the_natural_value():
         docalc.InputError, match=r"E\[Y\[A\]\] <= E\[Y\], but not if A.*leave A out"
     ):
         docalc.verify("A -> Y", "E[Y(A)] <= E[Y]")
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("E[Y[X=5, M[X']]] = sum_{M} E[Y | X, M] P(M | X')", None),
+        ("P(Y | do(X)) = P(Y | X')", ["Y[X=5] >= Y[X=0]"]),
+    ],
+)
+def test_a_node_with_another_value_is_not_tried_as_binary(claim, assume):
+    found = docalc.verify("Y [binary]; X -> M -> Y; X -> Y", claim, assume=assume)
+    assert found.verdict == "refuted" and "X" not in found.first_fault.causes.binary
