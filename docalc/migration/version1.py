@@ -35,16 +35,33 @@ def respelled(fields: Fields) -> Fields:
 def _with_known_policies(fields: Fields) -> Fields:
     """A policy P(X | C) was any known one, and is now the population's own.
 
-    So an estimand needs it among the data, and a "no" is about the policy P*(X | C).
+    So an estimand needs it among the data, and a "no" or a refutation is about the policy P*(X | C).
     """
     log = Log(fields)
-    if log.verdict == NOT_IDENTIFIABLE and isinstance(query := log.query, PolicyEffect):
-        starred = [p._replace(function="P*") if _is_called_p(p) else p for p in query.policies]
-        return fields.updated({"query": str(query._replace(policies=tuple(starred)))})
+    if log.verdict in (NOT_IDENTIFIABLE, "refuted"):
+        return fields.updated(_starred(log))
     lacking = unavailable(product(policy_terms(log.query)), log.data)
     if lacking and log.verdict == IDENTIFIABLE:
         return fields.updated({"data": [str(term) for term in (*log.data, *lacking)]})
     return fields
+
+
+def _starred(log: Log) -> dict[str, Any]:
+    """The question and the names of any tables of policies, with a P* for each such P."""
+    field = "query" if log.has("query") else "claim"
+    question = log.field(field, str)
+    unused = f" ~ P{'*' * (1 + question.count('*'))}("
+
+    def starred(text: str) -> str:
+        return re.sub(rf"(?s)({QUOTED})| ~ P\(", lambda match: match[1] or unused, text)
+
+    changes: dict[str, Any] = {field: starred(question)}
+    if changes[field] != question and log.has("counterexample"):
+        example = log.field("counterexample", dict[str, Any])
+        if isinstance(tables := example.get("policies"), dict):
+            renamed = {starred(name): table for name, table in tables.items()}
+            changes["counterexample"] = example | {"policies": renamed}
+    return changes
 
 
 def policy_terms(query: Expression | None) -> list[Term]:

@@ -89,3 +89,9 @@ def test_a_no_for_such_a_policy_is_about_any_policy():
     log = log_of("not identifiable", "X -> Y; X <-> Y", ["P(X, Y)"], version=1, query=query)
     result = checked(log)
     assert (result.verdict, result.to_dict()["query"]) == ("valid", "P(Y | do(X ~ P*(X)))")
+
+
+def test_a_refutation_is_about_a_policy_with_a_table_of_its_own():
+    result = checked(saved("refuted-policy-called-p"))
+    assert result.verdict == "valid"
+    assert result.to_dict()["claim"].startswith("P(Y | do(X ~ P*(X | C))) = ")
