@@ -8,9 +8,10 @@ from typing import Any
 from docalc.language.marks import QUOTED
 from docalc.language.plain import Claim
 from docalc.language.verdicts import IDENTIFIABLE, NOT_IDENTIFIABLE
+from docalc.models.discrete import is_natural
 from docalc.proof_log.log import Fields, Log
 from docalc_rules.checker import unavailable
-from docalc_rules.expressions import Expression, Policy, PolicyEffect, Term, product
+from docalc_rules.expressions import Expression, PolicyEffect, Term, product
 
 # What stays as it is, a quoted name; or else the primes of a constant, as in X'=1 or Y'[X]=1.
 _PRIMES = rf"""(?s)({QUOTED})|'++(?=(?:\[(?:{QUOTED}|[^]["])*+\])?=)"""
@@ -35,7 +36,7 @@ def respelled(fields: Fields) -> Fields:
 def _with_known_policies(fields: Fields) -> Fields:
     """A policy P(X | C) was any known one, and is now the population's own.
 
-    So an estimand needs it among the data, and a "no" or a refutation is about the policy P*(X | C).
+    So an estimand needs it among the data, and a "no" or a refutation is about P*(X | C).
     """
     log = Log(fields)
     if log.verdict in (NOT_IDENTIFIABLE, "refuted"):
@@ -67,12 +68,8 @@ def _starred(log: Log) -> dict[str, Any]:
 def policy_terms(query: Expression | None) -> list[Term]:
     """The policies that are written P(X | C), as terms."""
     policies = query.policies if isinstance(query, PolicyEffect) else ()
-    drawn = filter(_is_called_p, policies)
+    drawn = filter(is_natural, policies)
     return [Term(frozenset([policy.target]), given=frozenset(policy.inputs)) for policy in drawn]
-
-
-def _is_called_p(policy: Policy) -> bool:
-    return policy.stochastic and policy.function == "P"
 
 
 def _unprimed(value: object, depth: int = 0) -> object:
