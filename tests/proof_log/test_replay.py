@@ -306,3 +306,8 @@ def test_no_hedges_pass_for_an_identifiable_effect():
 def test_hedges_take_a_node_for_latent_if_only_a_useless_term_names_it(other, covered):
     log = Log(Fields(json.dumps(refusal("U -> X; U -> Y; X -> Y; C", data=["P(X, Y)", other]))))
     assert hedges_cover(log.premises.graph, log.query, log.data) == covered
+
+
+def test_json_without_a_format_is_told_how_to_get_a_log():
+    with pytest.raises(docalc.InputError, match="--withhold"):
+        docalc.check('{"verdict": "proved"}')
