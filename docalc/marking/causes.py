@@ -52,10 +52,10 @@ def causes(premises: Premises, line: MarkedLine, holds: Holds) -> Diagnosis:
 def _opposites(premises: Premises, claim: Claim, holds: Holds) -> Diagnosis | None:
     """Would the claim be true if each x beside an x' were 1, and the x' 0?"""
     symbols = sorted(free(claim.left) | free(claim.right))
-    renaming, nodes = dict[Symbol, Symbol](), list[str]()
+    renaming, nodes, barred = dict[Symbol, Symbol](), list[str](), _not_binary(premises, claim)
     for name, group in groupby(symbols, key=attrgetter("name")):
         pair = [symbol for symbol in group if not symbol.value]
-        if len(pair) == len(BINARY) and _may_be_binary(premises, claim, name):
+        if len(pair) == len(BINARY) and name not in barred:
             renaming |= zip(pair, [Symbol(name, value="1"), Symbol(name, value="0")], strict=True)
             nodes.append(name)
     if not 0 < len(nodes) <= _MOST_BINARY:
@@ -68,10 +68,14 @@ def _opposites(premises: Premises, claim: Claim, holds: Holds) -> Diagnosis | No
     return Diagnosis(binary=undeclared, opposites=nodes)
 
 
-def _may_be_binary(premises: Premises, claim: Claim, name: str) -> bool:
-    """Do the claim and the premises give the node no value but 0 and 1?"""
-    named = named_values(premises, (claim.left, claim.right)).get(name, ())
-    return {*premises.values.get(name, BINARY), *named} == set(BINARY)
+def _not_binary(premises: Premises, claim: Claim) -> set[str]:
+    """The nodes that the claim or the premises keep from having just the values 0 and 1."""
+    named = named_values(premises, (claim.left, claim.right))
+    return {
+        name
+        for name in {*named, *premises.values}
+        if {*premises.values.get(name, BINARY), *named.get(name, ())} != set(BINARY)
+    }
 
 
 def _slip(premises: Premises, before: Expression, after: Expression, holds: Holds) -> Slip | None:
@@ -86,7 +90,7 @@ def _binary(premises: Premises, before: Expression, after: Expression, holds: Ho
     """The fewest nodes that, if they had only the values 0 and 1, would make the line true."""
     claim = Claim(before, "=", after)
     undeclared = (mentioned(before) | mentioned(after)).difference(premises.values)
-    nodes = sorted(name for name in undeclared if _may_be_binary(premises, claim, name))
+    nodes = sorted(undeclared - _not_binary(premises, claim))
 
     def would_do(some: list[str]) -> bool:
         values = {**premises.values, **dict.fromkeys(some, BINARY)}

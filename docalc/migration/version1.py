@@ -38,6 +38,9 @@ def _with_known_policies(fields: Fields) -> Fields:
 
     So an estimand needs it among the data, and a "no" or a refutation is about P*(X | C).
     """
+    asked = (fields.field(name, object) for name in ("query", "claim") if fields.has(name))
+    if not any(" ~ P(" in str(text) for text in asked):
+        return fields
     log = Log(fields)
     if log.verdict in (NOT_IDENTIFIABLE, "refuted"):
         return fields.updated(_starred(log))

@@ -10,7 +10,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import count
 
 from docalc_rules.copies import Copies, Fact, Input
 from docalc_rules.docalculus import rule2
@@ -21,7 +20,7 @@ from docalc_rules.premises import Premises
 from docalc_rules.rewriting import free, mentioned, renamed_atom
 from docalc_rules.separation import separated
 from docalc_rules.surgery import project
-from docalc_rules.symbols import MEAN, NONE, Symbol, names, world_of
+from docalc_rules.symbols import MEAN, NONE, Symbol, fresh, names, world_of
 from docalc_rules.worlds import clashes
 
 
@@ -103,8 +102,7 @@ def _uncancelled(graph: Graph, term: Term) -> tuple[list[Term], list[Term]]:
 
         def value(copy: Input) -> Symbol:
             if isinstance(copy, int) and copy not in stated:
-                name = graph.names[found[copy].node]
-                stated[copy] = next(s for k in count() if (s := Symbol(name, k)) not in taken)
+                stated[copy] = fresh(graph.names[found[copy].node], taken)
                 taken.add(stated[copy])
             return copy if isinstance(copy, Symbol) else stated[copy]
 

@@ -6,14 +6,9 @@ from collections.abc import Iterable
 
 from docalc.models.cells import Cell
 from docalc.models.networks import Network
+from docalc.models.trials.rows import inverse
 
 PRIME = 2**31 - 1
-
-
-def inverse(residue: int) -> int:
-    if not residue % PRIME:
-        raise ZeroDivisionError
-    return pow(residue, -1, PRIME)
 
 
 class Modular(Network):
@@ -23,4 +18,4 @@ class Modular(Network):
         return [value % PRIME for value in values]
 
     def reciprocal(self, value: Cell) -> Cell:
-        return inverse(value)
+        return inverse(value, PRIME)

@@ -26,10 +26,10 @@ class Pivot(NamedTuple):
     weights: list[int]
 
 
-def inverse(residue: int) -> int:
-    if not residue:
+def inverse(residue: int, prime: int = PRIME) -> int:
+    if not residue % prime:
         raise ZeroDivisionError
-    return pow(residue, -1, PRIME)
+    return pow(residue, -1, prime)
 
 
 def unit(place: int) -> int:

@@ -8,11 +8,12 @@ from typing import TypeVar
 
 from docalc.models.faults import as_term, constants
 from docalc.models.pairs import within
-from docalc.models.trials.testing import Conjecture, not_plain
+from docalc.models.trials.testing import Conjecture
 from docalc_rules.expressions import ONE, Addition, Expression, Sum, Term, rebuilt
 from docalc_rules.graph import Edge, Graph, Nodes, bit, has
 from docalc_rules.rewriting import mentioned
 from docalc_rules.symbols import names
+from docalc_search.equations.links import not_plain
 
 _TRIALS = 1000  # Smaller claims tried for one claim.
 _PATIENCE = 16  # So many items in a row are needed that the rest likely are, as on a long path.

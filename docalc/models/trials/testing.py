@@ -16,12 +16,13 @@ from docalc.models.trials.gaussian import Gaussian, NoDensity
 from docalc.models.trials.residues import Modular
 from docalc.models.trials.sampling import Sampler, in_several_worlds, named_values, states_for
 from docalc_rules.assumptions import RELATIONS
-from docalc_rules.expressions import Expression, Product, Sum, Term, subexpressions
+from docalc_rules.expressions import Expression
 from docalc_rules.graph import Graph, neighbours
 from docalc_rules.premises import Premises
 from docalc_rules.rewriting import canonical, free, mentioned
 from docalc_rules.surgery import project
 from docalc_rules.symbols import Symbol
+from docalc_search.equations.links import is_plain
 
 _WHOLE = 2**14  # With probabilities this fine, two functions seldom agree by chance.
 _QUICK = 2**16  # Cells for one model, above which a Gaussian one is faster.
@@ -201,7 +202,7 @@ def _in_gaussian(claim: Conjecture, draw: Random) -> Tested | None:
     premises = claim.premises
     if premises.absent or premises.assumptions or claim.relation != "=":
         return None
-    if any(not_plain(expression) for expression in claim.expressions):
+    if not is_plain(*claim.expressions):
         return None
     model = Gaussian(premises.graph, draw.getrandbits(32))
     with suppress(NoDensity, ZeroDivisionError):
@@ -209,15 +210,3 @@ def _in_gaussian(claim: Conjecture, draw: Random) -> Tested | None:
         right = model.evaluate(claim.right, claim.right_where)
         return Tested(1) if model.are_equal(left, right) else Tested(0, True)
     return None
-
-
-def not_plain(expression: Expression) -> list[Expression]:
-    """The parts that are neither sums, nor products, nor probabilities in one world."""
-    return [
-        part
-        for part in subexpressions(expression)
-        if not (
-            isinstance(part, Sum | Product)
-            or (isinstance(part, Term) and part.is_ordinary and not part.mean)
-        )
-    ]

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import combinations, permutations
 
 from docalc_rules.docalculus import switched_off
-from docalc_rules.expressions import Term
+from docalc_rules.expressions import Expression, Product, Sum, Term, subexpressions
 from docalc_rules.graph import Graph, Nodes, has
 from docalc_rules.premises import Premises
 from docalc_rules.separation import walk
@@ -169,6 +169,18 @@ def rule_between(term: Term, other: Term) -> str | None:
     if acted and observed:
         return "rule 2" if acted == observed else None
     return "rule 3" if acted else "rule 1" if observed else None
+
+
+def not_plain(*expressions: Expression) -> Iterator[Expression]:
+    """The parts that are neither sums, nor products, nor ordinary probabilities."""
+    for expression in expressions:
+        for part in subexpressions(expression):
+            if not (is_probability(part) if type(part) is Term else type(part) in (Sum, Product)):
+                yield part
+
+
+def is_plain(*expressions: Expression) -> bool:
+    return next(not_plain(*expressions), None) is None
 
 
 def is_probability(term: Term) -> bool:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from docalc_rules.checker import SUBSTITUTE, Lemma, Proof, granting, justify
-from docalc_rules.expressions import Expression, Product, Sum, Term, subexpressions
+from docalc_rules.expressions import Expression
 from docalc_rules.forms import Forms
 from docalc_rules.graph import Graph
 from docalc_rules.premises import Premises, StepError
 from docalc_rules.rewriting import same
 from docalc_search.equations.budget import Budget, OutOfBudget
-from docalc_search.equations.links import is_probability
+from docalc_search.equations.links import is_plain
 from docalc_search.equations.matching import Equations, Matcher
 from docalc_search.equations.products import Products
 from docalc_search.equations.steps import single_step
@@ -111,15 +111,6 @@ class Prover:
         except StepError:
             return False
         return True
-
-
-def is_plain(*expressions: Expression) -> bool:
-    """Are they made of ordinary probabilities alone, by sums, products and ratios?"""
-    return all(
-        is_probability(part) if isinstance(part, Term) else isinstance(part, Sum | Product)
-        for expression in expressions
-        for part in subexpressions(expression)
-    )
 
 
 def _found(folder: Folder, trail: Trail) -> Found:
